@@ -7,13 +7,20 @@ from mien.faces.geometry import Window
 
 
 def jitter(
-    window: Window, random: np.random.Generator, shift: float, zoom: float, degrees: float
+    window: Window,
+    random: np.random.Generator,
+    shift: float,
+    zoom: float,
+    degrees: float,
+    stretch: float = 0,
 ) -> Window:
-    """Move, scale and turn a window; each amount is a standard deviation."""
-    x, y, scale, angle = random.normal(size=4).clip(-2.2, 2.2)
+    """Move, scale, turn and stretch a window; each amount is a standard deviation."""
+    x, y, scale, angle, taller = random.normal(size=5).clip(-2.2, 2.2)
     return Window(
         window.centre + window.across * shift * complex(x, y),
-        window.across * np.exp(complex(zoom * scale, np.radians(degrees) * angle)),
+        window.across
+        * np.exp(complex(zoom * scale - stretch * taller / 2, np.radians(degrees) * angle)),
+        window.aspect * np.exp(stretch * taller),
     )
 
 
@@ -41,3 +48,26 @@ def erase(pictures: np.ndarray, random: np.random.Generator, share: float) -> No
         height, width = random.integers(size // 6, size // 2, 2)
         top, left = random.integers(size - height), random.integers(size - width)
         pictures[index, top : top + height, left : left + width] = random.integers(256)
+
+
+def darken(pictures: np.ndarray, random: np.random.Generator, share: float) -> None:
+    """Underexpose `share` of the pictures, with the noise that comes with it."""
+    for index in np.flatnonzero(random.random(len(pictures)) < share):
+        noise = random.standard_normal(pictures.shape[1:], np.float32) * random.uniform(0, 2)
+        pictures[index] = (pictures[index] * random.uniform(0.1, 0.5) + noise).clip(0, 255)
+
+
+def blur(crop: np.ndarray, sigma: float, random: np.random.Generator) -> np.ndarray:
+    """Blur a square crop about as much as a Gaussian would: by defocus, motion or few pixels."""
+    kind, size = random.random(), len(crop)
+    if kind < 0.5:
+        return cv2.GaussianBlur(crop, (0, 0), sigma)
+    if kind < 0.75:
+        side = max(min(round(size / (2.4 * sigma)), size), 2)
+        small = cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+        return cv2.resize(small, (size, size), interpolation=cv2.INTER_CUBIC)
+    reach, angle = int(np.ceil(2.6 * sigma)), random.uniform(0, np.pi)
+    path = np.linspace(-2.6, 2.6, 32) * sigma * np.exp(1j * angle) + reach * (1 + 1j)
+    kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
+    np.add.at(kernel, (np.rint(path.imag).astype(int), np.rint(path.real).astype(int)), 1 / 32)
+    return cv2.filter2D(crop, -1, kernel, borderType=cv2.BORDER_REPLICATE)

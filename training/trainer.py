@@ -1,132 +1,172 @@
-"""The seeded, resumable loop and the ONNX export that all three networks share."""
+"""The seeded, resumable loop that trains every network."""
 
-import argparse
-import io
+import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
-import onnx
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
-WEIGHTS = Path(__file__).resolve().parents[1] / "src" / "mien" / "networks"
 CHECKPOINT_EVERY = 250
+WARM_UP_STEPS = 100
 
-Batch = Sequence[np.ndarray]
-
-
-def parse_arguments(description: str | None, steps: int) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="holds ferplus/, portraits/ and scenes-train/")
-    parser.add_argument("work", type=Path, help="holds the labels, backgrounds and checkpoints")
-    parser.add_argument("--steps", type=int, default=steps)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--threads", type=int, default=1)
-    arguments = parser.parse_args()
-    torch.manual_seed(arguments.seed)
-    torch.set_num_threads(arguments.threads)
-    cv2.setNumThreads(1)
-    return arguments
+# The pictures, under "grey", and their targets.
+Batch = dict[str, np.ndarray]
+Loss = Callable[[Any, dict[str, Tensor]], dict[str, Tensor]]
 
 
-def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
+@dataclass(frozen=True)
+class Run:
+    """Where and for how long to train. Without `steps`, each network has its own number."""
+
+    data: Path
+    work: Path
+    steps: int | None = None
+    seed: int = 0
+    device: str = "cpu"
+    minutes: float = math.inf
+    compile: bool = False
 
 
-def standardise(crops: Tensor) -> Tensor:
-    """(n, h, w) grey levels to (n, 1, h, w) with each crop's brightness and contrast removed."""
-    centred = crops[:, None].float() - crops[:, None].float().mean((2, 3), keepdim=True)
-    return centred / (centred.square().mean((2, 3), keepdim=True) + 16).sqrt()
+@dataclass(frozen=True)
+class Recipe:
+    """How one network learns. The rate falls in a line to nothing over the last `cool_down`."""
+
+    name: str
+    steps: int
+    batch_size: int
+    rate: float
+    weight_decay: float
+    cool_down: float = 0.8
 
 
-def _as_matrix(filters: Tensor) -> Tensor:
-    """A view of channels-last filters with one row each, which is the shape that Muon takes."""
-    return filters.permute(0, 2, 3, 1).flatten(1)
+class FilterMuon(torch.optim.Muon):
+    """Muon, which takes only matrices, for channels-last convolution filters."""
+
+    def __init__(self, filters: Sequence[Tensor], rate: float, weight_decay: float) -> None:
+        self._filters = filters
+        matrices = [self._as_matrix(each.data) for each in filters]
+        super().__init__(matrices, rate, weight_decay, adjust_lr_fn="match_rms_adamw")
+
+    @staticmethod
+    def _as_matrix(filters: Tensor) -> Tensor:
+        return filters.permute(0, 2, 3, 1).flatten(1)
+
+    def step(self, closure: Any = None) -> Any:
+        for matrix, filters in zip(self.param_groups[0]["params"], self._filters, strict=True):
+            matrix.grad = None if filters.grad is None else self._as_matrix(filters.grad)
+        return super().step(closure)
 
 
-def train(
-    name: str,
-    network: nn.Module,
-    draw: Callable[[np.random.Generator, float], Batch],
-    loss: Callable[..., Tensor],
-    arguments: argparse.Namespace,
-    *,
-    rate: float,
-    decay: float,
-) -> None:
-    """Minimise `loss(network(batch[0]), *batch[1:])` over batches from `draw(random, progress)`.
-
-    Each step has its own seed, so a resumed run sees the batches that an unbroken one would.
-    """
-    network.to(memory_format=torch.channels_last)
+def convolution_optimisers(network: nn.Module, recipe: Recipe) -> list[Optimizer]:
+    """Muon for a convolutional network's wide filters, and AdamW for all else."""
     filters = [p for p in network.parameters() if p.ndim == 4 and min(p.shape[:2]) >= 16]
     others = [p for p in network.parameters() if all(p is not f for f in filters)]
-    matrices = [_as_matrix(f.data) for f in filters]
-    optimisers = [
-        torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, weight_decay=0.02),
+    return [
+        FilterMuon(filters, recipe.rate, recipe.weight_decay),
+        torch.optim.AdamW(others, recipe.rate, weight_decay=0.02, fused=True),
     ]
-    checkpoint = arguments.work / f"{name}.pt"
-    done = 0
-    if checkpoint.exists():
-        done, *states = torch.load(checkpoint)
-        for part, state in zip([network, *optimisers], states, strict=True):
-            part.load_state_dict(state)
 
-    losses, started = [], time.perf_counter()
-    for step in range(done, arguments.steps):
-        progress = step / arguments.steps
-        torch.manual_seed(arguments.seed * 1_000_000 + step)
-        random = np.random.default_rng([arguments.seed, step])
-        inputs, *targets = map(torch.from_numpy, draw(random, progress))
-        network.train().zero_grad()
-        with torch.autocast("cpu", torch.bfloat16):
-            outputs = network(inputs)
-        error = loss(outputs, *targets)
-        error.backward()
-        for matrix, source in zip(matrices, filters, strict=True):
-            matrix.grad = _as_matrix(source.grad)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 100, 1.25 * (1 - progress), 1)
-            optimiser.step()
-        losses.append(error.item())
-        if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == arguments.steps:
-            partial = checkpoint.with_suffix(".partial")
-            torch.save([step + 1, *(p.state_dict() for p in [network, *optimisers])], partial)
-            partial.replace(checkpoint)
-            seconds = time.perf_counter() - started
-            print(f"{step + 1} loss {np.mean(losses):.4f} {seconds:.0f} s", flush=True)
-            losses.clear()
+
+def load_trained(network: nn.Module, name: str, run: Run) -> None:
+    """Give a network the weights of its finished training."""
+    path = run.work / f"{name}.pt"
+    checkpoint = torch.load(path, map_location="cpu") if path.exists() else None
+    if checkpoint is None or checkpoint["done"] < checkpoint["settings"]["steps"]:
+        raise SystemExit(f"The {name} is not trained yet: run its step until it ends.")
+    network.load_state_dict(checkpoint["network"])
     network.eval()
 
 
-def export(
-    network: nn.Module, name: str, size: int, outputs: list[str], free: Sequence[int]
+def train(
+    network: nn.Module,
+    recipe: Recipe,
+    run: Run,
+    draw: Callable[[int, np.random.Generator], Batch],
+    loss: Loss,
+    make_optimisers: Callable[[Any, Recipe], list[Optimizer]] = convolution_optimisers,
+) -> bool:
+    """Minimise the sum of the losses, and say whether that ended within the time limit.
+
+    Each step has its own seed, so a resumed run sees the batches that an unbroken one would.
+    """
+    steps = run.steps or recipe.steps
+    settings = {**vars(recipe), "steps": steps, "seed": run.seed}
+    network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimisers = make_optimisers(network, recipe)
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+    rates = [group["lr"] for group in groups]
+    path = run.work / f"{recipe.name}.pt"
+    done = _resume(path, settings, network, optimisers)
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+
+    history, started = defaultdict(list), time.monotonic()
+    network.train()
+    while done < steps:
+        torch.manual_seed(run.seed * 1_000_000 + done)
+        arrays = draw(recipe.batch_size, np.random.default_rng([run.seed, done]))
+        batch = {
+            name: torch.from_numpy(values.astype(np.float32)).to(run.device)
+            for name, values in arrays.items()
+        }
+        with torch.autocast(torch.device(run.device).type, torch.bfloat16):
+            outputs = network(batch["grey"])
+        losses = loss(outputs, batch)
+        network.zero_grad()
+        torch.stack(list(losses.values())).sum().backward()
+        share = min((done + 1) / WARM_UP_STEPS, (1 - done / steps) / recipe.cool_down, 1)
+        for group, rate in zip(groups, rates, strict=True):
+            group["lr"] = rate * share
+        for optimiser in optimisers:
+            optimiser.step()
+        for name, value in losses.items():
+            history[name].append(value.item())
+
+        done, seconds = done + 1, time.monotonic() - started
+        out_of_time = seconds > 60 * run.minutes
+        if done % CHECKPOINT_EVERY == 0 or done == steps or out_of_time:
+            _save(path, settings, done, network, optimisers)
+            means = ", ".join(f"{name} {np.mean(values):.4f}" for name, values in history.items())
+            print(f"{recipe.name} {done}/{steps}, {seconds:.0f} s: {means}", flush=True)
+            history.clear()
+        if out_of_time:
+            break
+    network.eval()
+    return done == steps
+
+
+def _resume(
+    path: Path, settings: dict[str, Any], network: nn.Module, optimisers: list[Optimizer]
+) -> int:
+    """Load the checkpoint, if there is one, and give the number of steps that it has done."""
+    if not path.exists():
+        return 0
+    checkpoint = torch.load(path, map_location="cpu")
+    if checkpoint["settings"] != settings:
+        raise SystemExit(
+            f"{path} was made with {checkpoint['settings']}, not {settings}. Use the same "
+            "settings, or delete it to start again."
+        )
+    network.load_state_dict(checkpoint["network"])
+    for optimiser, state in zip(optimisers, checkpoint["optimisers"], strict=True):
+        optimiser.load_state_dict(state)
+    return checkpoint["done"]
+
+
+def _save(
+    path: Path, settings: dict[str, Any], done: int, network: nn.Module, optimisers: list[Optimizer]
 ) -> None:
-    """Write a network that takes (n, size, size) uint8; the axes in `free` may have any length."""
-    torch.onnx.export(
-        network.eval().to(memory_format=torch.contiguous_format),
-        (torch.zeros(1, size, size, dtype=torch.uint8),),
-        buffer := io.BytesIO(),
-        input_names=["grey"],
-        output_names=outputs,
-        dynamic_axes={"grey": {axis: f"axis{axis}" for axis in free}},
-        opset_version=17,
-        dynamo=False,
-    )
-    model = onnx.load_from_string(buffer.getvalue())
-    # Stored at half precision; the runtime widens the weights once, on loading.
-    for tensor in model.graph.initializer:
-        if tensor.data_type == onnx.TensorProto.FLOAT and np.prod(tensor.dims) > 1000:
-            widen = onnx.helper.make_node("Cast", [f"{tensor.name}.half"], [tensor.name], to=1)
-            half = onnx.numpy_helper.to_array(tensor).astype(np.float16)
-            tensor.CopyFrom(onnx.numpy_helper.from_array(half, widen.input[0]))
-            model.graph.node.insert(0, widen)
-    onnx.save(model, WEIGHTS / f"{name}.onnx")
+    checkpoint = {
+        "settings": settings,
+        "done": done,
+        "network": network.state_dict(),
+        "optimisers": [optimiser.state_dict() for optimiser in optimisers],
+    }
+    torch.save(checkpoint, draft := path.with_suffix(".partial"))
+    draft.replace(path)

@@ -69,7 +69,7 @@ class BoxCrop(Crop):
         self._check("keep", 0.1, 2)
 
     def window(self, face: Face) -> Window:
-        centre, across = face.box.window
+        centre, across, _ = face.box.window
         return Window(centre, across * self.keep)
 
 

@@ -13,19 +13,35 @@ import numpy as np
 Landmarks = Sequence[complex] | np.ndarray
 
 
+# From the eyes down to the mouth, in eye distances, in a typical face.
+_USUAL_MOUTH_DROP = 1.09
+
+
 class Window(NamedTuple):
-    """A square at any angle: its centre, and the vector along its top edge."""
+    """A rectangle at any angle: its centre, the vector along its top edge, and height / width."""
 
     centre: complex
     across: complex
+    aspect: float = 1.0
+
+    @property
+    def width(self) -> float:
+        return abs(self.across)
 
     def to_picture(self, points: np.ndarray, size: int) -> np.ndarray:
         """Map pixels of a `size` x `size` crop to pixels of the picture."""
-        return self.centre + (points - (size - 1) / 2 * (1 + 1j)) * (self.across / size)
+        offsets = points - (size - 1) / 2 * (1 + 1j)
+        return self.centre + (offsets.real + 1j * self.aspect * offsets.imag) * (self.across / size)
 
     def to_crop(self, points: np.ndarray, size: int) -> np.ndarray:
         """Map pixels of the picture to pixels of a `size` x `size` crop."""
-        return (points - self.centre) * (size / self.across) + (size - 1) / 2 * (1 + 1j)
+        offsets = (points - self.centre) * (size / self.across)
+        return offsets.real + 1j / self.aspect * offsets.imag + (size - 1) / 2 * (1 + 1j)
+
+    def window_in_crop(self, other: "Window", size: int) -> "Window":
+        """Where another window of the picture lies in a `size` x `size` crop of this one."""
+        centre = complex(self.to_crop(np.array(other.centre), size))
+        return Window(centre, other.across * size / self.across)
 
 
 def _axes(landmarks: Landmarks) -> tuple[complex, complex, complex]:
@@ -55,6 +71,20 @@ def eye_window(landmarks: Landmarks, width: float, eye_level: float) -> Window:
     return Window(bridge + 1j * across * (0.5 - eye_level), across)
 
 
+def aligned_window(landmarks: Landmarks) -> Window:
+    """The level rectangle from brows to chin that the expression network sees.
+
+    Its width follows the eyes and its height the mouth, which undoes most of the distortion of a
+    squashed picture or a turned head. A fifth of each comes from the other, to steady it.
+    """
+    bridge, eyes, down = _axes(landmarks)
+    tall = max(abs(down) / _USUAL_MOUTH_DROP, 0.6 * abs(eyes), 1)
+    wide = max(abs(eyes), 0.6 * tall)
+    # In profile the eyes all but coincide, so the way to the mouth must say what is level.
+    level = _direction(eyes - 1j * _direction(down) * (wide - abs(eyes)))
+    return Window(bridge + 0.35 * down, 2.4 * wide**0.8 * tall**0.2 * level, (tall / wide) ** 0.6)
+
+
 def turn(landmarks: Landmarks) -> float:
     """Roughly how far the head is turned to one side, in degrees, from how close the eyes are."""
     _, eyes, down = _axes(landmarks)
@@ -70,22 +100,23 @@ def halve(picture: np.ndarray) -> np.ndarray:
 
 def cut(picture: np.ndarray, window: Window, size: int) -> np.ndarray:
     """Resample a window to `size` x `size` without aliasing; edge pixels repeat past the border."""
-    centre, across = window
+    centre, across, aspect = window
     shrinking = abs(across) > 1.2 * size
     sampled = 2 * size if shrinking else size
     if abs(across) > 1.5 * sampled:
-        reach = (abs(across.real) + abs(across.imag)) * 0.55
+        reach = (abs(across.real) + abs(across.imag)) * 0.55 * max(aspect, 1)
         left = min(max(int(centre.real - reach), 0), picture.shape[1] - 1)
         top = min(max(int(centre.imag - reach), 0), picture.shape[0] - 1)
         picture = picture[top : top + int(2 * reach), left : left + int(2 * reach)]
         centre -= complex(left, top)
         while abs(across) > 1.5 * sampled and min(picture.shape) > 1:
             picture, centre, across = halve(picture), (centre - 0.5 - 0.5j) / 2, across / 2
-    step = across / sampled
-    origin = centre - step * (sampled - 1) / 2 * (1 + 1j)
+    right = across / sampled
+    down = 1j * aspect * right
+    origin = centre - (right + down) * (sampled - 1) / 2
     crop = cv2.warpAffine(
         picture,
-        np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]]),
+        np.array([[right.real, down.real, origin.real], [right.imag, down.imag, origin.imag]]),
         (sampled, sampled),
         flags=(cv2.INTER_LINEAR if shrinking else cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,

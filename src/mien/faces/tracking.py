@@ -87,7 +87,7 @@ class _Track:
     def follow(self, picture: np.ndarray, time: float) -> Face | None:
         window = Window(self.window.centre + self.moved(time), self.window.across)
         parts = look(picture, window)
-        centre, across = face_window(parts.landmarks)
+        centre, across, _ = face_window(parts.landmarks)
         if abs(centre - window.centre) + abs(across - window.across) > 0.15 * abs(across):
             parts = refine(picture, parts)
         inside = 0 <= centre.real < picture.shape[1] and 0 <= centre.imag < picture.shape[0]

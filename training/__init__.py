@@ -1,0 +1,1 @@
+"""Remake the bundled networks. `python -m training --help` lists the steps."""

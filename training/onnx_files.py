@@ -1,0 +1,69 @@
+"""Write a trained network as an ONNX file with 8-bit convolutions."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime import quantization
+from torch import nn
+
+from training.trainer import Run
+
+QUANTISED_OPERATORS = ["Conv", "Relu", "Add", "MaxPool"]
+
+
+class _Samples(quantization.CalibrationDataReader):
+    def __init__(self, batches: Iterable[np.ndarray]) -> None:
+        self._batches = iter(batches)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        batch = next(self._batches, None)
+        return None if batch is None else {"grey": batch}
+
+
+def network_path(run: Run, name: str) -> Path:
+    return run.work / "networks" / f"{name}.onnx"
+
+
+def export(
+    network: nn.Module,
+    path: Path,
+    outputs: Sequence[str],
+    samples: Sequence[np.ndarray],
+    any_size: bool = False,
+) -> None:
+    """Write a network that takes batches of uint8 pictures like the `samples`.
+
+    The samples set the range of each layer's values. Modules with "head" in their names keep their
+    floating-point weights, so that the outputs are not rounded to 256 steps.
+    """
+    axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
+    network = network.eval().cpu().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    torch.onnx.export(
+        network,
+        (torch.from_numpy(samples[0]),),
+        buffer := io.BytesIO(),  # type: ignore[arg-type]
+        input_names=["grey"],
+        output_names=list(outputs),
+        dynamic_axes={"grey": axes} | {name: {0: "batch"} for name in outputs},
+        opset_version=17,
+        dynamo=False,
+    )
+    model = onnx.load_from_string(buffer.getvalue())
+    path.parent.mkdir(exist_ok=True)
+    quantization.quantize_static(
+        model,
+        path,
+        _Samples(samples),
+        op_types_to_quantize=QUANTISED_OPERATORS,
+        nodes_to_exclude=[node.name for node in model.graph.node if "head" in node.name],
+        per_channel=True,
+        # With 7-bit weights no sum can overflow on CPUs without VNNI, so all give the same answer.
+        reduce_range=True,
+        activation_type=quantization.QuantType.QUInt8,
+        extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
+    )
+    print(f"{path}: {path.stat().st_size / 1e6:.2f} MB")
