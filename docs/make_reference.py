@@ -1,10 +1,12 @@
 """Write the pages and pictures that follow from the code: uv run python docs/make_reference.py"""
 
 import math
+import re
 from pathlib import Path
 
 import typer
 from matplotlib.figure import Figure
+from python_reference import python_reference, record_table, record_type
 
 import mien
 from mien.cli import app
@@ -15,7 +17,7 @@ from mien.reports.code_pictures import code_pictures
 
 DOCS = Path(__file__).parent
 PHOTO = DOCS.parent / "examples" / "astronaut.jpg"
-MARK = "<!-- What follows is written by docs/make_reference.py. -->\n"
+MARK = "What follows is written by docs/make_reference.py."
 
 
 def pattern_table() -> str:
@@ -43,11 +45,18 @@ def command_help() -> str:
 
 
 def pages() -> dict[Path, str]:
-    made = {DOCS / "descriptors.md": pattern_table(), DOCS / "commands.md": command_help()}
-    return {
-        path: f"{path.read_text('utf-8').partition(MARK)[0]}{MARK}\n{text}"
-        for path, text in made.items()
+    """Each file with its hand-written start, and the rest made afresh."""
+    made = {
+        DOCS / "descriptors.md": pattern_table(),
+        DOCS / "commands.md": command_help(),
+        DOCS / "python.md": python_reference(),
+        DOCS / "records.md": record_table(),
+        DOCS.parent / "src/mien/recognition/record.py": record_type(),
     }
+    starts = {
+        path: re.match(rf"(?s).*?{MARK}[^\n]*\n", path.read_text("utf-8"))[0] for path in made
+    }
+    return {path: f"{starts[path]}\n{text}" for path, text in made.items()}
 
 
 def gallery() -> Figure:

@@ -36,6 +36,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_generated_pages_are_current():
+def test_the_generated_pages_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
     for path, text in runpy.run_path(ROOT / "docs/make_reference.py")["pages"]().items():
         assert path.read_text("utf-8") == text, "Run docs/make_reference.py"

@@ -11,10 +11,10 @@ from sklearn import metrics
 
 import mien
 from mien.datasets import Example
-from mien.evaluation.resampling import holm, intervals, sign_flip_test
 from mien.methods.recipes import RECIPES
+from mien.resampling import holm, intervals, sign_flip_test
 from mien.splits.duplicates import group, signature
-from mien.splits.folds import deal
+from mien.splits.folds import stratified_folds
 
 METHODS = ["lbp", *RECIPES]
 
@@ -169,7 +169,7 @@ def test_the_paired_test_and_its_correction():
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12)), min_size=1), st.integers(2, 10))
 def test_every_image_tests_once_and_no_group_is_split(rows, count):
     labels, groups = np.array(rows).T
-    folds = deal(labels, groups, count, 0)
+    folds = stratified_folds(labels, groups, count, 0)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(rows)))
     assert not any(set(groups[train]) & set(groups[test]) for train, test in folds)
 

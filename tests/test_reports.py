@@ -30,7 +30,7 @@ def results(tmp_path_factory):
         "compare": mien.compare(data, [replace(mien.make_method("hog"), name=HTML), "lbp"]),
         "summarize": mien.summarize([face | {"time": n / 5} for n in range(9)]),
         "reproduce": mien.evaluation.Reproduction(
-            "msflbp", HTML, "folds", [mien.evaluation.papers.study.Row(HTML, None, 0.5, 0.4)]
+            "msflbp", HTML, "folds", [mien.evaluation.papers.replication.Row(HTML, None, 0.5, 0.4)]
         ),
     }
 

@@ -14,7 +14,7 @@ from training.photos import Photos, pick
 TEXTURES, TEXTURE_SIZE = 3000, 96
 _SUBPIXEL_BITS = 4
 _CIRCLE = np.exp(2j * np.pi * np.arange(20) / 20)
-_EYES = (np.array([[-0.5], [0.5]]) + [-0.12, 0, 0.12]).ravel()
+_EYES = (np.array([[-0.5], [0.5]]) + np.array([-0.12, 0, 0.12])).ravel()
 _MOUTH = (np.linspace(-0.36, 0.36, 5) + np.array([[0.94j], [1.08j]])).ravel()
 
 
@@ -144,7 +144,9 @@ class Covers:
         self._photos = photos
         self._textures = [photos.clutter(TEXTURE_SIZE, random) for _ in range(TEXTURES)]
 
-    def draw(self, crop: np.ndarray, landmarks: np.ndarray, random: np.random.Generator) -> Coverage:
+    def draw(
+        self, crop: np.ndarray, landmarks: np.ndarray, random: np.random.Generator
+    ) -> Coverage:
         """Cover part of a square crop, in place."""
         sketch = _Sketch(len(crop), landmarks)
         skin = float(np.percentile(crop, 65))

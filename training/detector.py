@@ -14,7 +14,7 @@ from training.onnx_files import export, network_path
 from training.photos import MarkedFace, Photos, paste, pick, soft_edge
 from training.trainer import Batch, Recipe, Run, train
 
-RECIPE = Recipe("detector", steps=30_000, batch_size=24, rate=3e-3, weight_decay=0.05)
+RECIPE = Recipe("detector", steps=20_000, batch_size=24, rate=3e-3, weight_decay=0.05)
 CANVAS = 128
 SMALLEST, LARGEST = 15, 36
 BLOCK = 4
@@ -110,7 +110,7 @@ class Scenes:
 
 
 def _target_maps(faces: list[MarkedFace]) -> np.ndarray:
-    """For each cell: whether it has a face, the two offsets, the log size, and whether it counts."""
+    """For each cell: whether it has a face, the two offsets, the log size, and if it counts."""
     maps = np.zeros((5, *_CELLS.shape), np.float32)
     has_face, right, down, log_size, counts = maps
     counts[:] = 1

@@ -40,7 +40,7 @@ class View(NamedTuple):
 
 
 class Examples:
-    """The faces and their targets. Rare classes are drawn more often, by the root of their rarity."""
+    """The faces and their targets. A rare class is drawn more often, by its rarity's root."""
 
     def __init__(self, data: Path, work: Path) -> None:
         fer, labels = load_ferplus(data, "train"), load_labels(work, "ferplus")

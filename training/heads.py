@@ -51,7 +51,9 @@ class Heads:
         kind = random.random()
         if kind < 0.85:
             return pick(self._tiles, random)
-        return pick(self._photos.portrait_faces if kind < 0.93 else self._photos.scene_faces, random)
+        return pick(
+            self._photos.portrait_faces if kind < 0.93 else self._photos.scene_faces, random
+        )
 
     def _surround(
         self, face: LabelledFace, random: np.random.Generator, head_share: float

@@ -129,7 +129,7 @@ def load_ferplus(data: Path, split: str) -> dict[str, np.ndarray]:
     if split == "train":
         held_out = [load_ferplus(data, other)["images"] for other in ("validation", "test")]
         arrays["usable"] &= ~has_duplicate(
-            np.array([signature(image) for image in arrays["images"]]),
-            np.array([signature(image) for image in np.concatenate(held_out)]),
+            np.array([[signature(image)] for image in arrays["images"]]),
+            np.array([[signature(image)] for image in np.concatenate(held_out)]),
         )
     return arrays

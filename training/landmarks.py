@@ -24,10 +24,10 @@ from training.onnx_files import export, network_path
 from training.photos import Photos, pick
 from training.trainer import Batch, Recipe, Run, train
 
-RECIPE = Recipe("landmarks", steps=30_000, batch_size=80, rate=2.5e-3, weight_decay=0.05)
+RECIPE = Recipe("landmarks", steps=18_000, batch_size=80, rate=2.5e-3, weight_decay=0.05)
 STRIDE = 4
 FACE_SHARE, SIDEWAYS_SHARE, COVERED_SHARE, BLURRED_SHARE = 0.65, 0.12, 0.2, 0.22
-MISTAKES_PER_STEP, MISTAKE_SIZE, MISTAKE_LOGIT = 4, 64, -3.0
+MISTAKES_PER_STEP, MISTAKE_SIZE, MISTAKE_LOGIT = 5, 64, -3.0
 # The classes of the `logits`: no face, then a face at each number of clockwise quarter turns.
 NOT_A_FACE, UPRIGHT = 0, 1
 
@@ -59,7 +59,9 @@ class LandmarkNetwork(nn.Module):
         coarse = self.coarse(middle)
         middle = middle + functional.interpolate(self.lift_coarse(coarse), scale_factor=2)
         fine = fine + functional.interpolate(self.lift_middle(middle), scale_factor=2)
-        heat, offsets, lips = self.map_head(self.blend(fine)).float().split([4, 8, STRIDE**2], dim=1)
+        heat, offsets, lips = (
+            self.map_head(self.blend(fine)).float().split([4, 8, STRIDE**2], dim=1)
+        )
         # Each cell says where a landmark is, and the heat map says which cells to believe.
         guesses = self.cells + STRIDE * offsets.reshape(-1, 4, *self.cells.shape)
         landmarks = (heat.flatten(2).softmax(2)[:, :, None] * guesses).sum(3)

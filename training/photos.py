@@ -73,7 +73,9 @@ def _load_set(data: Path, work: Path, name: str) -> tuple[list[Photo], list[Labe
         marked[index].append(MarkedFace(faces[0].window, score > SURE_SCORE))
         if score > SURE_SCORE and faces[0].window.width > SMALLEST_EXAMPLE:
             examples += faces
-    photos = [Photo(view, faces) for each, faces in zip(views, marked, strict=True) for view in each]
+    photos = [
+        Photo(view, faces) for each, faces in zip(views, marked, strict=True) for view in each
+    ]
     return photos, examples
 
 

@@ -15,7 +15,7 @@ from training.trainer import Batch, Recipe, Run, train
 
 PRETRAINED = "facebook/dinov2-small"  # Apache-2.0
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-RECIPE = Recipe("teacher", steps=5500, batch_size=32, rate=1e-4, weight_decay=0.05, cool_down=0.9)
+RECIPE = Recipe("teacher", steps=3000, batch_size=32, rate=1e-4, weight_decay=0.05, cool_down=0.9)
 LOSS_WEIGHTS = {"votes": 1.0, "fer2013": 0.5, "actions": 0.5, "pose": 0.2}
 SOFT_LABELS_FILE = "soft-labels.npz"
 INPUT_SIZE = 112
@@ -65,19 +65,21 @@ def _optimisers(teacher: Teacher, recipe: Recipe) -> list[Optimizer]:
             for depth, block in enumerate(reversed(blocks))
         ),
     ]
-    return [torch.optim.AdamW(groups, 3 * recipe.rate, weight_decay=recipe.weight_decay, fused=True)]
+    return [
+        torch.optim.AdamW(groups, 3 * recipe.rate, weight_decay=recipe.weight_decay, fused=True)
+    ]
 
 
 @torch.no_grad()
 def _label(teacher: Teacher, examples: Examples, run: Run) -> None:
-    """Store the teacher's outputs for each training face, averaged with its mirror image's."""
+    """Store the teacher's outputs for each training face."""
     crops = [cut(f.picture, aligned_window(f.landmarks), CROP_SIZE) for f in examples.faces]
     stored: dict[str, list[Tensor]] = {"votes": [], "fer2013": [], "features": []}
     for batch in torch.from_numpy(np.array(crops)).to(run.device).split(32):
         with torch.autocast(batch.device.type, torch.bfloat16):
-            plain, mirrored = teacher(batch), teacher(batch.flip(2))
+            outputs = teacher(batch)
         for name, values in stored.items():
-            values.append((plain[name] + mirrored[name]).cpu() / 2)
+            values.append(outputs[name].cpu())
     arrays = {name: torch.cat(values).numpy() for name, values in stored.items()}
     np.savez(run.work / SOFT_LABELS_FILE, allow_pickle=False, **arrays)
 

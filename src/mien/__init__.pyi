@@ -2,14 +2,18 @@ from . import classifiers, descriptors, faces, reports
 from .datasets import Dataset, load_dataset
 from .descriptors import register_pattern
 from .errors import InputError, MienError
-from .evaluation import Comparison, Evaluation, compare, evaluate, reproduce
+from .evaluation import Comparison, Evaluation, Reproduction, compare, evaluate, reproduce
+from .measurements import Column, FaceBatch, register_measurement
 from .methods import Feature, Method, Model, explain, features, load_model, make_method, train
-from .recognition import Faces, Recognition, Recognizer, summarize
+from .recognition import Faces, Recognition, Recognizer, Record, Stream
+from .studies import Study, Timeline, summarize
 
 __all__ = [
+    "Column",
     "Comparison",
     "Dataset",
     "Evaluation",
+    "FaceBatch",
     "Faces",
     "Feature",
     "InputError",
@@ -18,6 +22,11 @@ __all__ = [
     "Model",
     "Recognition",
     "Recognizer",
+    "Record",
+    "Reproduction",
+    "Stream",
+    "Study",
+    "Timeline",
     "classifiers",
     "compare",
     "descriptors",
@@ -28,6 +37,7 @@ __all__ = [
     "load_dataset",
     "load_model",
     "make_method",
+    "register_measurement",
     "register_pattern",
     "reports",
     "reproduce",

@@ -2,19 +2,35 @@
 
 import difflib
 import importlib
+import math
 from collections.abc import Mapping
+from numbers import Integral, Real
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
 class MienError(ValueError):
-    """A request that cannot be met as it stands."""
+    """A request that cannot be met as it stands. The message names the cause.
+
+    Examples
+    --------
+    >>> mien.make_method("lpb")
+    Traceback (most recent call last):
+    mien.errors.MienError: There is no method 'lpb'. Did you mean ...
+    """
 
 
 class InputError(MienError):
-    """A file or an array that cannot be read."""
+    """A file or an array that cannot be read. The message names it, and the cause.
+
+    Examples
+    --------
+    >>> mien.Recognizer().predict("absent.jpg")
+    Traceback (most recent call last):
+    mien.errors.InputError: absent.jpg: No such file or directory.
+    """
 
 
 def known_name(table: Mapping[str, object], name: str, kind: str) -> str:
@@ -41,12 +57,44 @@ def import_extra(module: str, extra: str) -> ModuleType:
         ) from error
 
 
-def check_whole(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int, or an error if it is not a whole number from `low` to `high`."""
+def check_number(
+    name: str,
+    value: Any,
+    low: float,
+    high: float = math.inf,
+    *,
+    above: bool = False,
+    whole: bool = False,
+) -> float:
+    """`value` as a float, or an error if it is not a finite number from `low` to `high`.
+
+    With `above`, `low` itself is refused. NumPy's numbers count as numbers, and booleans do not.
+    """
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if (
-        isinstance(value, bool)
-        or not hasattr(value, "__index__")
-        or not low <= value.__index__() <= high
+        is_number
+        and low <= value <= high
+        and abs(value) < math.inf
+        and not (above and value == low)
     ):
-        raise MienError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-    return int(value.__index__())
+        return float(value)
+    if high < math.inf:
+        limits = f"above {low} and at most {high}" if above else f"from {low} to {high}"
+    else:
+        limits = f"above {low}" if above else f"of at least {low}"
+    kind = "whole number" if whole else "number"
+    shown = value if isinstance(value, Real) else repr(value)
+    raise MienError(f"{name} must be a {kind} {limits}, not {shown}.")
+
+
+def check_whole(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int, or an error if it is not a whole number from `low` to `high`."""
+    check_number(name, value, low, high, whole=True)
+    return int(value)
+
+
+def check_flag(name: str, value: Any) -> bool:
+    """`value` as a bool, or an error if it is text or another number than 0 and 1."""
+    if isinstance(value, str) or value not in (False, True):
+        raise MienError(f"{name} must be true or false, not {value!r}.")
+    return bool(value)

@@ -1,9 +1,8 @@
-"""One ordered, bounded map over threads or a Dask cluster, and its progress."""
+"""One ordered, bounded map over threads, and its progress."""
 
 import logging
 import math
 import os
-import pickle
 import sys
 import time
 from collections import deque
@@ -14,7 +13,7 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from mien.errors import MienError, check_whole, import_extra
+from mien.errors import MienError, check_whole
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -64,26 +63,27 @@ def slices(length: int, size: int) -> list[slice]:
 
 
 def ordered_map(
-    function: Callable[[T], R],
-    items: Iterable[T],
-    jobs: int | None = None,
-    scheduler: str | None = None,
+    function: Callable[[T], R], items: Iterable[T], jobs: int | None = None, wait: bool = True
 ) -> Iterator[R]:
-    """`map`, in parallel, reading only a few items ahead. A map inside a map runs in place."""
-    if scheduler:
-        yield from _on_cluster(function, items, scheduler)
-        return
+    """`map`, in parallel, reading only a few items ahead. A map inside a map runs in place.
+
+    If it is broken off, it waits for the calls that are under way, unless `wait` is false.
+    """
     count, remaining = thread_count(jobs), iter(items)
     first = list(islice(remaining, 2))
     if count == 1 or len(first) < 2:
         yield from map(function, chain(first, remaining))
         return
-    with ThreadPoolExecutor(count, "mien", _become_worker) as pool:
+    pool = ThreadPoolExecutor(count, "mien", become_worker)
+    try:
         submitted = (pool.submit(function, item) for item in chain(first, remaining))
         yield from _in_order(submitted, 3 * count)
+    finally:
+        pool.shutdown(wait)
 
 
-def _become_worker() -> None:
+def become_worker() -> None:
+    """Mark this thread as one of many, which starts no more threads and shows no progress."""
     _jobs.set(1)
     _showing_progress.set(True)
 
@@ -100,27 +100,6 @@ def _in_order(futures: Iterator[Any], ahead: int) -> Iterator[Any]:
     finally:
         for future in pending:
             future.cancel()
-
-
-def _call_on_worker(function: Callable[[T], R], item: T) -> R:
-    _become_worker()
-    return function(item)
-
-
-def _on_cluster(function: Callable[[T], R], items: Iterable[T], address: str) -> Iterator[R]:
-    distributed = import_extra("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise MienError(f"No Dask scheduler answers at {address}.") from error
-    with client:
-        workers = sum(client.nthreads().values())
-        if not workers:
-            log.info("Waiting for a worker to join %s.", address)
-        # A task, unlike scattered data, is made again if the worker that holds it dies.
-        shared = client.submit(pickle.loads, pickle.dumps(function), pure=False)
-        submitted = (client.submit(_call_on_worker, shared, item, pure=False) for item in items)
-        yield from _in_order(submitted, 4 * max(workers, 4))
 
 
 def run_all(function: Callable[[T], R], items: Sequence[T], task: str | None = None) -> list[R]:
@@ -152,9 +131,8 @@ class Progress(ExitStack):
             return
         self._due = time.monotonic() + (0.1 if self._terminal else _LOG_SECONDS)
         if not self._terminal:
-            log.info(
-                "%s: %d%s %s", self._task, done, f" of {self._total}" * bool(self._total), detail
-            )
+            count = f"{done} of {self._total}" if self._total else str(done)
+            log.info("%s: %s %s", self._task, count, detail)
             return
         self._bar = self._bar or self._open_bar()
         self._bar.update(

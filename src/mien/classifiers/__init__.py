@@ -1,7 +1,9 @@
 """Scikit-learn estimators that take people as groups and suit very wide features."""
 
+from mien.classifiers.adapter import Adapted
 from mien.classifiers.base import Classifier
 from mien.classifiers.classical import DecisionTree, QuadraticDiscriminant
+from mien.classifiers.kernel_svm import KernelSVM
 from mien.classifiers.nearest import NearestCentre, NearestNeighbours, SparseRepresentation
 from mien.classifiers.normalisers import Procrustes, Standardise
 from mien.classifiers.spaces import LDASpace, PCASpace
@@ -10,8 +12,10 @@ from mien.classifiers.voting import Projected, SpaceVote
 
 __all__ = [
     "SVM",
+    "Adapted",
     "Classifier",
     "DecisionTree",
+    "KernelSVM",
     "LDASpace",
     "NearestCentre",
     "NearestNeighbours",

@@ -18,10 +18,14 @@ from mien.splits.folds import Fold, inner_folds
 _FLOATS = (np.float64, np.float32)
 
 
-def class_balance(y: np.ndarray) -> np.ndarray:
-    """A weight for each sample, such that classes count equally and the mean is one."""
-    counts = np.bincount(y)
-    return len(y) / (np.count_nonzero(counts) * counts[y])
+def signs_of(y: np.ndarray, classes: int) -> np.ndarray:
+    """For each class against the rest: 1 for its own samples, and -1 for the others."""
+    return np.where(y == np.arange(classes)[:, None], 1.0, -1.0)
+
+
+def absent_last(scores: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """The scores, with those of classes that a fold did not have put below all others."""
+    return np.where(present, scores, scores[:, present].min(axis=1, keepdims=True) - 1)
 
 
 def calibrate(scores: np.ndarray, y: np.ndarray, weights: Any = None) -> tuple[float, float]:
@@ -49,6 +53,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     classes_ : (k,) array
     temperature_ : float
         Divides the scores before the softmax. Fitted on inner folds.
+
+    Examples
+    --------
+    >>> isinstance(mien.classifiers.SVM(), mien.classifiers.Classifier)
+    True
     """
 
     random_state: int

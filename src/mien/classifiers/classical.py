@@ -8,11 +8,22 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mien.classifiers.base import Classifier
 from mien.classifiers.samples import Samples
-from mien.errors import MienError
+from mien.errors import check_number
 
 
 class DecisionTree(Classifier):
-    """A full CART tree. With thousands of features, each split looks at a random 2,000."""
+    """A full CART tree. With thousands of features, each split looks at a random 2,000.
+
+    Parameters
+    ----------
+    random_state
+        Seeds the tree and the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.DecisionTree().fit(X, y).predict(X).shape
+    (60,)
+    """
 
     def __init__(self, *, random_state: int = 0) -> None:
         self.random_state = random_state
@@ -46,6 +57,13 @@ class QuadraticDiscriminant(Classifier):
     pooling
         From 0 to 1: how far each covariance is drawn towards the one shared by all classes, which
         lets a class have fewer images than dimensions (Friedman 1989).
+    random_state
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.QuadraticDiscriminant().fit(X, y).predict(X).shape
+    (60,)
     """
 
     def __init__(self, pooling: float = 0.5, *, random_state: int = 0) -> None:
@@ -53,8 +71,7 @@ class QuadraticDiscriminant(Classifier):
         self.random_state = random_state
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
-        if not (isinstance(self.pooling, int | float) and 0 <= self.pooling <= 1):
-            raise MienError(f"pooling must be from 0 to 1, not {self.pooling!r}.")
+        check_number("pooling", self.pooling, 0, 1)
         points, counts = samples.dense().astype(float), np.bincount(y, minlength=classes).clip(1)
         self.means_ = (y == np.arange(classes)[:, None]) @ points / counts[:, None]
         spread = points - self.means_[y]

@@ -7,20 +7,27 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import normalize
 
-from mien.classifiers.base import Classifier
+from mien.classifiers.base import Classifier, absent_last
 from mien.classifiers.samples import Samples
-from mien.errors import MienError, check_whole
+from mien.errors import check_number, check_whole
 from mien.jobs import slices
 
 _DISTANCES_AT_ONCE = 1 << 22
 
 
-def _absent_last(scores: np.ndarray, present: np.ndarray) -> np.ndarray:
-    return np.where(present, scores, scores[:, present].min(axis=1, keepdims=True) - 1)
-
-
 class NearestCentre(Classifier):
-    """The class whose mean is nearest."""
+    """The class whose mean is nearest.
+
+    Parameters
+    ----------
+    random_state
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.NearestCentre().fit(X, y).predict(X).shape
+    (60,)
+    """
 
     def __init__(self, *, random_state: int = 0) -> None:
         self.random_state = random_state
@@ -32,17 +39,32 @@ class NearestCentre(Classifier):
         return self
 
     def scores(self, samples: Samples) -> np.ndarray:
-        return _absent_last(-cdist(samples.dense(), self.centres_), self.present_)
+        return absent_last(-cdist(samples.dense(), self.centres_), self.present_)
 
 
-class _Remembering(Classifier):
+class _InstanceBased(Classifier):
+    """Learns by keeping the training samples."""
+
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         self.points_, self.members_ = samples.dense(), y[:, None] == np.arange(classes)
         return self
 
 
-class NearestNeighbours(_Remembering):
-    """The commonest class among the nearest `neighbours`; of tied classes, the nearest one."""
+class NearestNeighbours(_InstanceBased):
+    """The commonest class among the nearest `neighbours`; of tied classes, the nearest one.
+
+    Parameters
+    ----------
+    neighbours
+        How many vote.
+    random_state
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.NearestNeighbours(5).fit(X, y).predict(X).shape
+    (60,)
+    """
 
     def __init__(self, neighbours: int = 3, *, random_state: int = 0) -> None:
         self.neighbours = neighbours
@@ -60,7 +82,7 @@ class NearestNeighbours(_Remembering):
         return scores
 
 
-class SparseRepresentation(_Remembering):
+class SparseRepresentation(_InstanceBased):
     """Rebuild a sample from a few training samples by the lasso; the class whose samples leave
     the least residual wins (Wright, Yang, Ganesh, Sastry and Ma 2009).
 
@@ -68,6 +90,13 @@ class SparseRepresentation(_Remembering):
     ----------
     sparsity
         The weight of the squared L1 penalty, for samples scaled to length one.
+    random_state
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.SparseRepresentation().fit(X, y).predict(X).shape
+    (60,)
     """
 
     def __init__(self, sparsity: float = 0.05, *, random_state: int = 0) -> None:
@@ -75,8 +104,7 @@ class SparseRepresentation(_Remembering):
         self.random_state = random_state
 
     def scores(self, samples: Samples) -> np.ndarray:
-        if not (isinstance(self.sparsity, int | float) and 0 < self.sparsity < np.inf):
-            raise MienError(f"sparsity must be a number above 0, not {self.sparsity!r}.")
+        check_number("sparsity", self.sparsity, 0, above=True)
         atoms, queries = normalize(self.points_), normalize(samples.dense())
         # A code is its positive less its negative part, and one more row charges for their sum.
         charge = np.full(2 * len(atoms), np.sqrt(self.sparsity))

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mien.errors import MienError, check_whole
+from mien.errors import MienError, check_number, check_whole
 
 ALIGNMENTS = ("none", "shift-scale", "rotation")
 _MAX_ROUNDS = 5
@@ -16,14 +16,23 @@ class Standardise(TransformerMixin, BaseEstimator):
     """Give each feature mean 0 and variance 1, and clip at `limit` standard deviations.
 
     A fit on a nearly flat block can give a wild coefficient, which would swamp the others.
+
+    Parameters
+    ----------
+    limit
+        Where to clip, in standard deviations.
+
+    Examples
+    --------
+    >>> float(mien.classifiers.Standardise(limit=1).fit_transform(X).max())
+    1.0
     """
 
     def __init__(self, limit: float = 3.0) -> None:
         self.limit = limit
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        if not (isinstance(self.limit, int | float) and self.limit > 0):
-            raise MienError(f"limit must be a number above 0, not {self.limit!r}.")
+        check_number("limit", self.limit, 0, above=True)
         X = validate_data(self, X)
         self.mean_, spread = X.mean(axis=0), X.std(axis=0)
         self.scale_ = np.where(spread > 1e-9, spread, 1)
@@ -46,6 +55,11 @@ class Procrustes(TransformerMixin, BaseEstimator):
         The number of features in a cell.
     alignment
         "none", "shift-scale", or "rotation" as well, which mixes the bins.
+
+    Examples
+    --------
+    >>> mien.classifiers.Procrustes(bins=4).fit_transform(X).shape
+    (60, 8)
     """
 
     def __init__(self, bins: int = 59, alignment: str = "shift-scale") -> None:

@@ -5,14 +5,16 @@ nothing, so it is computed once and serves every fold and every setting.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import linalg
 
 from mien.jobs import ordered_map, progress, slices
+
+T = TypeVar("T")
 
 FEW_IMAGES = 3000
 _CHUNK_VALUES = 1 << 20
@@ -23,7 +25,7 @@ def suits_gram(count: int, width: int) -> bool:
     return count <= FEW_IMAGES or width > 10 * count
 
 
-class Part:
+class FeaturePart:
     """One kind of feature for all the images. This one holds them; a subclass may make them."""
 
     def __init__(self, values: np.ndarray) -> None:
@@ -70,24 +72,40 @@ def _inner_products(task: Callable[[], Iterator[np.ndarray]]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Some rows of a feature matrix that is made of parts side by side."""
+    """Some rows of a feature matrix that is made of parts side by side.
 
-    parts: tuple[Part, ...]
+    `fits` holds what was learnt on any of its rows, if several methods are to share that.
+    """
+
+    parts: tuple[FeaturePart, ...]
     index: np.ndarray
+    fits: dict[object, Any] | None = None
 
     @classmethod
-    def of(cls, *parts: Part | np.ndarray) -> "Samples":
-        made = tuple(part if isinstance(part, Part) else Part(part) for part in parts)
+    def of(cls, *parts: FeaturePart | np.ndarray) -> "Samples":
+        made = tuple(part if isinstance(part, FeaturePart) else FeaturePart(part) for part in parts)
         return cls(made, np.arange(made[0].count))
 
     def __len__(self) -> int:
         return len(self.index)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Samples":
-        return Samples(self.parts, self.index[rows])
+        return replace(self, index=self.index[rows])
 
     def select(self, parts: Sequence[int]) -> "Samples":
-        return Samples(tuple(self.parts[part] for part in parts), self.index)
+        return replace(self, parts=tuple(self.parts[part] for part in parts))
+
+    def sharing_fits(self) -> "Samples":
+        return replace(self, fits={})
+
+    def fit_once(self, recipe: object, fit: Callable[[], T]) -> T:
+        """What `fit` gives. Where fits are shared, one recipe is fitted on these rows only once."""
+        if self.fits is None:
+            return fit()
+        key = repr(recipe), self.parts, self.index.tobytes()
+        if key not in self.fits:
+            self.fits[key] = fit()
+        return self.fits[key]
 
     @property
     def widths(self) -> list[int]:
@@ -96,6 +114,11 @@ class Samples:
     @property
     def few(self) -> bool:
         return suits_gram(self.parts[0].count, sum(self.widths))
+
+    @property
+    def is_fold(self) -> bool:
+        """Whether the parts have other rows besides these."""
+        return len(self) < self.parts[0].count
 
     def prepare(self) -> "Samples":
         """Do the shared work now, on all threads, and not later inside one fold."""
@@ -144,6 +167,10 @@ class Samples:
         """The weights that give the parts these variances. A constant part gets none."""
         return variances / np.where(self.variances > 1e-9, self.variances, np.inf)
 
+    def equal_weights(self) -> np.ndarray:
+        """The weights that give the parts equal shares of a total variance of one."""
+        return self.weights_for(np.full(len(self.parts), 1 / len(self.parts)))
+
     def covariance(self) -> np.ndarray:
         mean = self.mean
         return self.sum_chunks(lambda x, _: (centred := x - mean).T @ centred) / len(self)
@@ -153,9 +180,9 @@ class Samples:
     ) -> tuple["LinearMap", np.ndarray]:
         """The regression on centred targets, and its fitted values."""
         if self.few and len(self) < sum(self.widths):
-            span = Span(self, weights)
-            dual = _solve(span.gram, penalty, targets)
-            return span.map(dual), targets - penalty * dual
+            centred = CentredGram(self, weights)
+            dual = _solve(centred.gram, penalty, targets)
+            return centred.map(dual), targets - penalty * dual
         scale = np.sqrt(np.repeat(weights, self.widths))[:, None]
         moments = scale * self.sum_chunks(lambda x, rows: x.T @ targets[rows])
         slopes = (
@@ -188,20 +215,33 @@ class LinearMap:
 class _FoldMap(LinearMap):
     """A map learnt on one fold. It scores the other rows from the Gram matrix, with no weights."""
 
-    def __init__(self, span: "Span", dual: np.ndarray, offset: np.ndarray) -> None:
-        self._span, self._dual, self.offset = span, dual, offset
+    def __init__(
+        self, fold: Samples, scales: np.ndarray, dual: np.ndarray, offset: np.ndarray
+    ) -> None:
+        self._fold, self._scales, self._dual, self.offset = fold, scales, dual, offset
 
     def __call__(self, samples: Samples) -> np.ndarray:
-        if samples.parts != self._span.samples.parts:
-            raise ValueError("A map learnt on a fold serves only other rows of the same samples.")
-        return samples.gram(self._span.samples, self._span.weights) @ self._dual + self.offset
+        if samples.parts != self._fold.parts:
+            return self._with_weights(samples)
+        return samples.gram(self._fold, self._scales) @ self._dual + self.offset
+
+    @cached_property
+    def _with_weights(self) -> LinearMap:
+        """The same map for rows from elsewhere, such as degraded ones."""
+        return LinearMap(_combined(self._fold, self._scales, self._dual), self.offset)
 
     def then(self, matrix: np.ndarray) -> LinearMap:
-        return _FoldMap(self._span, self._dual @ matrix, self.offset @ matrix)
+        return _FoldMap(self._fold, self._scales, self._dual @ matrix, self.offset @ matrix)
 
 
-class Span:
-    """The space that the centred rows span, known by their inner products."""
+def _combined(samples: Samples, scales: np.ndarray, dual: np.ndarray) -> np.ndarray:
+    """The rows' features, summed by each column of `dual`, and scaled part by part."""
+    sums = samples.sum_chunks(lambda x, rows: dual[rows].T.astype(x.dtype) @ x)
+    return (sums * np.repeat(scales, samples.widths)).astype(np.float32)
+
+
+class CentredGram:
+    """The inner products of some rows, after their mean is taken away."""
 
     def __init__(self, samples: Samples, weights: np.ndarray) -> None:
         self.samples, self.weights = samples, weights
@@ -212,11 +252,8 @@ class Span:
 
     def map(self, dual: np.ndarray, offset: np.ndarray | float = 0) -> LinearMap:
         """The map whose directions are the centred rows, combined by the columns of `dual`."""
-        dual, samples = dual - dual.mean(axis=0), self.samples
+        dual = dual - dual.mean(axis=0)
         offset = offset - self._with_mean @ dual
-        if len(samples) < samples.parts[0].count:
-            return _FoldMap(self, dual, offset)
-        weights = samples.sum_chunks(lambda x, rows: dual[rows].T.astype(x.dtype) @ x)
-        return LinearMap(
-            (weights * np.repeat(self.weights, samples.widths)).astype(np.float32), offset
-        )
+        if self.samples.is_fold:
+            return _FoldMap(self.samples, self.weights, dual, offset)
+        return LinearMap(_combined(self.samples, self.weights, dual), offset)

@@ -9,8 +9,8 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mien.classifiers.samples import LinearMap, Samples, Span
-from mien.errors import MienError, check_whole
+from mien.classifiers.samples import CentredGram, LinearMap, Samples
+from mien.errors import check_number, check_whole
 
 
 class Space(TransformerMixin, BaseEstimator):
@@ -35,7 +35,18 @@ class Space(TransformerMixin, BaseEstimator):
 
 
 class PCASpace(Space):
-    """The leading `components` principal directions, or as many as the samples have."""
+    """The leading `components` principal directions, or as many as the samples have.
+
+    Parameters
+    ----------
+    components
+        How many directions to keep.
+
+    Examples
+    --------
+    >>> mien.classifiers.PCASpace(2).fit_transform(X).shape
+    (60, 2)
+    """
 
     def __init__(self, components: int = 100) -> None:
         self.components = components
@@ -44,19 +55,19 @@ class PCASpace(Space):
         wanted = check_whole("components", self.components, 1, 10**6)
         count = max(min(wanted, len(samples) - 1, sum(samples.widths)), 1)
         if not samples.few:
-            centred = samples.dense()
-            scale = np.sqrt(np.repeat(_even_weights(samples), samples.widths)).astype(centred.dtype)
-            centred -= samples.mean.astype(centred.dtype)
-            centred *= scale
-            directions = randomized_svd(centred, count, random_state=0)[2] * scale
+            points = samples.dense()
+            scale = np.sqrt(np.repeat(_even_weights(samples), samples.widths)).astype(points.dtype)
+            points -= samples.mean.astype(points.dtype)
+            points *= scale
+            directions = randomized_svd(points, count, random_state=0)[2] * scale
             self.map_ = LinearMap(directions, -directions @ samples.mean)
             return self.map_(samples)
-        span = Span(samples, _even_weights(samples))
-        values, vectors = np.linalg.eigh(span.gram)
+        centred = CentredGram(samples, _even_weights(samples))
+        values, vectors = np.linalg.eigh(centred.gram)
         values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
         lengths = np.sqrt(np.where(values > 1e-9 * values[0] + 1e-20, values, np.inf))
-        self.map_ = span.map(vectors / lengths)
-        return span.gram @ (vectors / lengths)
+        self.map_ = centred.map(vectors / lengths)
+        return centred.gram @ (vectors / lengths)
 
 
 class LDASpace(Space):
@@ -67,6 +78,11 @@ class LDASpace(Space):
     shrinkage
         From 0 to 1: how far the covariance within classes is drawn towards its mean variance, as
         in scikit-learn. It must be above 0, as there are usually more features than images.
+
+    Examples
+    --------
+    >>> mien.classifiers.LDASpace().fit_transform(X, y).shape
+    (60, 2)
     """
 
     def __init__(self, shrinkage: float = 0.5) -> None:
@@ -75,8 +91,7 @@ class LDASpace(Space):
     def learn(self, samples: Samples, y: Any) -> np.ndarray:
         """Ridge regression on the class indicators spans these directions; a small eigenproblem
         then turns and scales it (Hastie, Buja and Tibshirani 1995)."""
-        if not (isinstance(self.shrinkage, float) and 0 < self.shrinkage < 1):
-            raise MienError(f"shrinkage must lie between 0 and 1, not {self.shrinkage!r}.")
+        check_number("shrinkage", self.shrinkage, 0, 0.999999, above=True)
         _, label, counts = np.unique(y, return_inverse=True, return_counts=True)
         contrasts = (
             linalg.null_space(np.sqrt(counts)[None]) if len(counts) > 1 else np.zeros((1, 1))

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, calibrate, class_balance, split_columns
+from mien.classifiers.base import Classifier, calibrate, signs_of, split_columns
 from mien.classifiers.samples import LinearMap, Samples
-from mien.classifiers.svm_solvers import solve_dual, solve_primal
-from mien.errors import MienError
+from mien.classifiers.svm_solvers import solve
+from mien.errors import check_number
 from mien.jobs import progress, run_all
 from mien.splits.folds import Fold
 
@@ -38,6 +39,11 @@ class SVM(Classifier):
     C_, share_
         What was chosen.
     coef_ : (classes, d) array
+
+    Examples
+    --------
+    >>> mien.classifiers.SVM(C=10).fit(X, y).coef_.shape
+    (3, 8)
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class SVM(Classifier):
 
     @property
     def coef_(self) -> np.ndarray:
+        """Each class's weight for each feature."""
         return self.map_.weights
 
     def _split_columns(self, X: np.ndarray) -> Samples:
@@ -72,21 +79,16 @@ class SVM(Classifier):
         shares = np.full(count, 1 / count)
         if share is not None and count > 1:
             shares = np.array([share, *[(1 - share) / (count - 1)] * (count - 1)])
-        signs = np.where(y == np.arange(classes)[:, None], 1.0, -1.0)
-        solve = solve_dual if samples.few else solve_primal
-        return solve(
-            samples, signs, samples.weights_for(shares), (C * class_balance(y) for C in Cs)
-        )
+        balance = compute_sample_weight("balanced", y)
+        costs = (C * balance for C in Cs)
+        return solve(samples, signs_of(y, classes), samples.weights_for(shares), costs)
 
-    def _candidates(self) -> tuple[Sequence[float], list[Any]]:
-        if self.C is not None and not (isinstance(self.C, int | float) and 0 < self.C < np.inf):
-            raise MienError(f"C must be a number above 0, not {self.C!r}.")
-        shares = np.array(self.shares, object).ravel().tolist()
-        if not all(
-            share is None or (isinstance(share, float) and 0 < share < 1) for share in shares
-        ):
-            raise MienError(f"shares must lie between 0 and 1, not {self.shares!r}.")
-        return CANDIDATES if self.C is None else [self.C], shares
+    def _candidates(self) -> tuple[Sequence[float], Sequence[float | None]]:
+        Cs = CANDIDATES if self.C is None else [check_number("C", self.C, 0, above=True)]
+        if self.shares is None:
+            return Cs, [None]
+        shares = np.array(self.shares, object).ravel()
+        return Cs, [check_number("Each share", share, 0, 1, above=True) for share in shares]
 
     def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> np.ndarray:
         """Raise C until it stops helping, and then try the other shares at that C."""
@@ -100,7 +102,7 @@ class SVM(Classifier):
             ]
             for C in progress(Cs, "Tuning the SVM", len(Cs)):
                 scores = np.concatenate(run_all(lambda pair: next(pair[0])(pair[1]), paths))
-                loss = calibrate(scores, truth, class_balance(truth))[1]
+                loss = calibrate(scores, truth, compute_sample_weight("balanced", truth))[1]
                 if loss >= least:
                     break
                 least, best, self.C_, self.share_ = loss, scores, C, share

@@ -1,29 +1,81 @@
-"""Two solvers for one problem: a linear SVM for each class against the rest.
+"""Three solvers for one problem: a linear SVM for each class against the rest.
 
-Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features,
-as liblinear does. liblinear itself takes no Gram matrix, and copies its input at four times the
-size. Both yield a solution for each of several costs, starting from the one before.
+Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features.
+liblinear does it for narrow features. For wide ones it is slow, takes no Gram matrix, and copies
+its input at four times the size. Each yields a solution for each of several costs in turn.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 from numba import uint64
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
+from sklearn.svm import LinearSVC
 
-from mien.classifiers.samples import LinearMap, Samples, Span
+from mien.classifiers.samples import CentredGram, LinearMap, Samples
+from mien.jobs import log, run_all
 from mien.kernels import kernel
 
-_TOLERANCE = 0.005
-_MAX_SWEEPS = 500
-_MAX_STEPS = 100
+NARROW = 256
+# How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
+_MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
+_MAX_SWEEPS, _MAX_STEPS = 200, 20_000
+
+
+def solve(
+    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
+) -> Iterator[LinearMap]:
+    """`signs` is (classes, samples). Each part's inner products count `weights` times."""
+    width = sum(samples.widths)
+    if width <= NARROW and width < len(samples):
+        return _solve_narrow(samples, signs, weights, costs)
+    return (_solve_few if samples.few else _solve_many)(samples, signs, weights, costs)
+
+
+def _warn_if_unfinished(steps: int) -> None:
+    if steps >= _MAX_STEPS:
+        log.warning("The SVM stopped short of its optimum after %d steps: try a smaller C.", steps)
+
+
+def _liblinear(features: np.ndarray, signs: np.ndarray, cost: np.ndarray) -> np.ndarray:
+    """A row of weights for each class, with its bias last."""
+
+    def fit(targets: np.ndarray) -> np.ndarray:
+        if targets.min() == targets.max():
+            return np.append(np.zeros(features.shape[1]), targets[0])
+        svm = LinearSVC(
+            dual=False, tol=_GRADIENT_TOLERANCE / 10, max_iter=_MAX_STEPS, random_state=0
+        )
+        svm.fit(features, targets, sample_weight=cost)
+        _warn_if_unfinished(svm.n_iter_)
+        return np.append(svm.coef_, svm.intercept_)
+
+    return np.array(run_all(fit, list(signs)))
+
+
+def _solve_narrow(
+    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
+) -> Iterator[LinearMap]:
+    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
+    # Along the principal axes liblinear's preconditioner is exact, and the optimum is the same.
+    centred = (samples.dense() - mean) * scale
+    axes = np.linalg.eigh(centred.T @ centred)[1]
+    features = centred @ axes
+    for cost in costs:
+        solution = _liblinear(features, signs, cost)
+        slopes = solution[:, :-1] @ axes.T * scale
+        yield LinearMap(slopes, solution[:, -1] - slopes @ mean)
 
 
 @kernel
 def _descend(
     gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, dual: np.ndarray, scores: np.ndarray
-) -> None:
-    """Dual coordinate descent (Hsieh and others 2008). `dual` carries the samples' signs."""
+) -> bool:
+    """Dual coordinate descent (Hsieh and others 2008), and whether it converged.
+
+    `dual` carries the samples' signs.
+    """
     order, state = np.arange(len(gram)), 1
     for _ in range(_MAX_SWEEPS):
         # A fixed order converges slowly; this shuffle is the same on every run and thread.
@@ -39,63 +91,110 @@ def _descend(
                 gradient = sign * (scores[k, i] + slack * dual[k, i]) - 1
                 step = sign * max(sign * dual[k, i] - gradient / curvature, 0) - dual[k, i]
                 worst = max(worst, abs(step) * curvature)
-                if abs(step) * curvature > _TOLERANCE / 4:
+                if abs(step) * curvature > _MARGIN_TOLERANCE / 4:
                     dual[k, i] += step
                     line, change = scores[k], np.float32(step)
                     for j in range(uint64(len(row))):
                         line[j] += change * row[j]
-        if worst < _TOLERANCE:
-            return
+        if worst < _MARGIN_TOLERANCE:
+            return True
+    return False
 
 
-def solve_dual(
+class DualSolver:
+    """Solves from a Gram matrix alone, so that time does not depend on the number of features."""
+
+    def __init__(self, gram: np.ndarray, signs: np.ndarray) -> None:
+        self._gram, self._signs = gram, signs
+        self._with_bias = np.add(gram, 1, dtype=np.float32)
+        self._dual, self._scores = np.zeros(signs.shape), np.zeros(signs.shape, np.float32)
+        self._converges = True
+
+    def solve(self, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(samples, classes) coefficients and each class's bias, from the last cost's onwards."""
+        if self._converges:
+            self._converges = _descend(self._with_bias, self._signs, cost, self._dual, self._scores)
+        if self._converges:
+            return self._dual.T.copy(), self._dual.sum(axis=1)
+        # Descent crawls where classes overlap and the cost is high. Newton's method does not.
+        lengths, directions = self._principal_axes
+        solution = _liblinear(directions * lengths, self._signs, cost)
+        return directions / lengths @ solution[:, :-1].T, solution[:, -1]
+
+    @cached_property
+    def _principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
+        values, vectors = np.linalg.eigh(self._gram)
+        # Gram matrices are summed in single precision, so the smallest values are only its noise.
+        kept = values >= 1e-7 * values[-1]
+        return np.sqrt(values[kept].clip(1e-12)), vectors[:, kept]
+
+
+def _solve_few(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
 ) -> Iterator[LinearMap]:
-    """For few samples: time does not depend on the number of features."""
-    span = Span(samples, weights)
-    gram = np.add(span.gram, 1, dtype=np.float32)
-    dual, scores = np.zeros(signs.shape), np.zeros(signs.shape, np.float32)
-    for cost in costs:
-        _descend(gram, signs, cost, dual, scores)
-        yield span.map(dual.T, dual.sum(axis=1))
+    centred = CentredGram(samples, weights)
+    solver = DualSolver(centred.gram, signs)
+    return (centred.map(*solver.solve(cost)) for cost in costs)
 
 
-def solve_primal(
-    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
-) -> Iterator[LinearMap]:
-    """For many samples: L-BFGS, in time linear in their number and with no copy of them."""
-    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
+class _Primal:
+    """The objective and its gradient, in time linear in the samples and with no copy of them."""
+
     # The bias acts on every sample alike; shrinking its steps keeps the problem well conditioned.
-    bias_scale = 0.2
+    _BIAS_SCALE = 0.2
 
-    def as_map(flat: np.ndarray) -> LinearMap:
-        table = flat.reshape(len(signs), -1)
-        slopes = table[:, :-1] * scale
-        return LinearMap(slopes.astype(np.float32), table[:, -1] * bias_scale - slopes @ mean)
+    def __init__(self, samples: Samples, signs: np.ndarray, weights: np.ndarray) -> None:
+        self._samples, self._signs = samples, signs
+        self._scale, self._mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
+        self.start = np.zeros(len(signs) * (len(self._mean) + 1))
+        self.gradient_size = np.inf
 
-    def objective(flat: np.ndarray, cost: np.ndarray) -> tuple[float, np.ndarray]:
-        model = as_map(flat)
+    def as_map(self, flat: np.ndarray) -> LinearMap:
+        table = flat.reshape(len(self._signs), -1)
+        slopes = table[:, :-1] * self._scale
+        offset = table[:, -1] * self._BIAS_SCALE - slopes @ self._mean
+        return LinearMap(slopes.astype(np.float32), offset)
+
+    def __call__(self, flat: np.ndarray, cost: np.ndarray) -> tuple[float, np.ndarray]:
+        model, classes = self.as_map(flat), len(self._signs)
 
         def chunk(x: np.ndarray, rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
-            sign = signs[:, rows].T
+            sign = self._signs[:, rows].T
             short = np.maximum(1 - sign * (x @ model.weights.T + model.offset), 0)
             pull = -2 * cost[rows, None] * sign * short
-            return (
-                cost[rows] @ np.square(short).sum(axis=1),
-                pull.T.astype(x.dtype) @ x,
-                pull.sum(0),
-            )
+            loss = cost[rows] @ np.square(short).sum(axis=1)
+            return loss, pull.T.astype(x.dtype) @ x, pull.sum(axis=0)
 
-        loss, slopes, bias = 0.0, np.zeros(model.weights.shape, np.float32), np.zeros(len(signs))
-        for more_loss, more_slopes, more_bias in samples.map_chunks(chunk):
+        loss, slopes, bias = 0.0, np.zeros(model.weights.shape, np.float32), np.zeros(classes)
+        for more_loss, more_slopes, more_bias in self._samples.map_chunks(chunk):
             loss, bias = loss + more_loss, bias + more_bias
             slopes += more_slopes
-        penalised = flat.reshape(len(signs), -1) * np.append(np.ones(len(mean)), bias_scale**2)
-        gradient = np.column_stack([(slopes - np.outer(bias, mean)) * scale, bias * bias_scale])
-        return loss + flat @ penalised.ravel() / 2, (gradient + penalised).ravel()
+        penalties = np.append(np.ones(len(self._mean)), self._BIAS_SCALE**2)
+        penalised = flat.reshape(classes, -1) * penalties
+        slopes = (slopes - np.outer(bias, self._mean)) * self._scale
+        gradient = (np.column_stack([slopes, bias * self._BIAS_SCALE]) + penalised).ravel()
+        self.gradient_size = float(np.linalg.norm(gradient))
+        return loss + flat @ penalised.ravel() / 2, gradient
 
-    flat = np.zeros(len(signs) * (len(mean) + 1))
+
+def _solve_many(
+    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
+) -> Iterator[LinearMap]:
+    """L-BFGS, from the last cost's solution, until the gradient has shrunk as liblinear's must."""
+    objective = _Primal(samples, signs, weights)
+    flat = objective.start
     for cost in costs:
-        options = {"maxiter": _MAX_STEPS, "ftol": 2e-5}
-        flat = minimize(objective, flat, (cost,), "L-BFGS-B", jac=True, options=options).x
-        yield as_map(flat)
+        objective(objective.start, cost)
+        enough = _GRADIENT_TOLERANCE * objective.gradient_size
+
+        def stop_if_done(intermediate_result: OptimizeResult, enough: float = enough) -> None:
+            if objective.gradient_size <= enough:
+                raise StopIteration
+
+        options = {"maxiter": _MAX_STEPS, "maxfun": 2 * _MAX_STEPS, "ftol": 0, "gtol": 0}
+        result = minimize(
+            objective, flat, (cost,), "L-BFGS-B", jac=True, callback=stop_if_done, options=options
+        )
+        _warn_if_unfinished(result.nit)
+        flat = result.x
+        yield objective.as_map(flat)

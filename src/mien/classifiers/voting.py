@@ -5,21 +5,37 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, class_balance, split_columns
+from mien.classifiers.base import Classifier, split_columns
 from mien.classifiers.nearest import NearestCentre
 from mien.classifiers.samples import Samples
 from mien.classifiers.spaces import LDASpace, Space
 from mien.errors import check_whole
 from mien.jobs import run_all
-from mien.splits.folds import Fold, deal, splittable
+from mien.splits.folds import Fold, validation_folds
 
 _OUTER_FOLDS, _INNER_FOLDS = 5, 10
 _ENOUGH_TO_RANK_ON = 2000
 
 
 class Projected(Classifier):
-    """Project to a `space` (LDA by default), and ask a `voter` (the nearest centre) there."""
+    """Project to a `space` (LDA by default), and ask a `voter` (the nearest centre) there.
+
+    Parameters
+    ----------
+    space
+        An `LDASpace` or a `PCASpace`.
+    voter
+        One of these classifiers.
+    random_state
+        Seeds the inner folds.
+
+    Examples
+    --------
+    >>> mien.classifiers.Projected(mien.classifiers.PCASpace(4)).fit(X, y).predict(X).shape
+    (60,)
+    """
 
     def __init__(
         self, space: Space | None = None, voter: Classifier | None = None, *, random_state: int = 0
@@ -29,29 +45,43 @@ class Projected(Classifier):
         self.random_state = random_state
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
-        self.space_ = LDASpace() if self.space is None else clone(self.space)
+        space = LDASpace() if self.space is None else clone(self.space)
+        self.space_, points = samples.fit_once(space, lambda: (space, space.learn(samples, y)))
         self.voter_ = NearestCentre() if self.voter is None else clone(self.voter)
-        self.voter_.learn(Samples.of(self.space_.learn(samples, y)), y, classes)
+        self.voter_.learn(Samples.of(points), y, classes)
         return self
 
     def scores(self, samples: Samples) -> np.ndarray:
         return self.voter_.scores(Samples.of(self.space_.map_(samples)))
 
 
-def nested_recall(samples: Samples, y: np.ndarray, groups: Any, seed: int) -> float:
-    """The mean recall of LDA's nearest centre over ten inner folds in each of five outer parts."""
+def nested_recalls(
+    candidates: Sequence[Samples], y: np.ndarray, groups: Any, seed: int
+) -> np.ndarray:
+    """For each kind of feature, the mean recall of LDA's nearest centre.
+
+    It is measured over ten inner folds in each of five outer training sets.
+    """
     kept = np.sort(np.random.default_rng(seed).permutation(len(y))[:_ENOUGH_TO_RANK_ON])
-    samples, y = samples[kept], y[kept]
-    groups = splittable(y, None if groups is None else groups[kept])
-    recalls = []
-    for outer, _ in deal(y, groups, _OUTER_FOLDS, seed):
-        right = np.zeros(len(outer))
-        for train, test in deal(y[outer], groups[outer], _INNER_FOLDS, seed):
-            if len(train):
-                model = Projected().learn(samples[outer[train]], y[outer[train]], y.max() + 1)
-                right[test] = model.scores(samples[outer[test]]).argmax(axis=1) == y[outer[test]]
-        recalls.append(np.mean(right * class_balance(y[outer])))
-    return float(np.mean(recalls))
+
+    def folds_of(rows: np.ndarray, count: int) -> list[Fold]:
+        folds = validation_folds(y[rows], None if groups is None else groups[rows], count, seed)
+        return [(rows[train], rows[test]) for train, test in folds if len(train)]
+
+    nested = [folds_of(outer, _INNER_FOLDS) for outer, _ in folds_of(kept, _OUTER_FOLDS)]
+
+    def recall(samples: Samples, folds: list[Fold]) -> float:
+        models = (Projected().learn(samples[train], y[train], y.max() + 1) for train, _ in folds)
+        tests = [test for _, test in folds]
+        scores = [model.scores(samples[test]) for model, test in zip(models, tests, strict=True)]
+        truth = y[np.concatenate(tests)]
+        right = np.concatenate(scores).argmax(axis=1) == truth
+        return float(np.average(right, weights=compute_sample_weight("balanced", truth)))
+
+    def mean_recall(samples: Samples) -> float:
+        return float(np.mean([recall(samples, folds) for folds in nested if folds] or 0))
+
+    return np.array(run_all(mean_recall, candidates))
 
 
 class SpaceVote(Classifier):
@@ -76,6 +106,11 @@ class SpaceVote(Classifier):
         The candidates that vote.
     candidate_recalls_ : array
         Each candidate's score, or empty if there was no choice to make.
+
+    Examples
+    --------
+    >>> len(mien.classifiers.SpaceVote([2, 2, 2, 2], voters=1).fit(X, y).chosen_)
+    1
     """
 
     def __init__(
@@ -98,22 +133,13 @@ class SpaceVote(Classifier):
 
     def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> None:
         voters = check_whole("voters", self.voters, 1, 1000)
-        self.chosen_, self.candidate_recalls_ = (
-            [*range(max(len(samples.parts) - 1, 1))],
-            np.empty(0),
-        )
+        self.chosen_ = list(range(max(len(samples.parts) - 1, 1)))
+        self.candidate_recalls_ = np.empty(0)
         if len(self.chosen_) > voters:
-            self.candidate_recalls_ = np.array(
-                run_all(
-                    lambda part: nested_recall(
-                        samples.select([part]), y, groups, self.random_state
-                    ),
-                    self.chosen_,
-                )
-            )
-            self.chosen_ = sorted(
-                np.argsort(-self.candidate_recalls_, kind="stable")[:voters].tolist()
-            )
+            candidates = [samples.select([part]) for part in self.chosen_]
+            self.candidate_recalls_ = nested_recalls(candidates, y, groups, self.random_state)
+            best = np.argsort(-self.candidate_recalls_, kind="stable")[:voters]
+            self.chosen_ = sorted(best.tolist())
 
     def views(self, samples: Samples) -> list[Samples]:
         """The features that each voter sees."""

@@ -5,11 +5,12 @@ import gc
 import logging
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
-from mien.cli import catalogue, experiments, models, predict, serve, summarize
+from mien.cli import catalogue, experiments, models, options, predict, serve, summarize
 from mien.errors import MienError
 from mien.reports.table import printable
 
@@ -31,7 +32,7 @@ for command in (
     models.explain,
     serve.serve,
 ):
-    app.command()(command)
+    app.command(cls=options.Command)(command)
 app.command("list")(catalogue.catalogue)
 
 
@@ -65,6 +66,8 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    # Pillow warns of every odd tag in a photo that it then reads well.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     # Python's last collection would walk every imported object, only to end the process.
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]

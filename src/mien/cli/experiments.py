@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 import mien
 from mien.cli import options
+from mien.cli.data_options import Data, takes_data
 from mien.errors import MienError
-from mien.files.output import check_outputs
+from mien.reports.kinds import REPORT
+from mien.reports.table import printable
 
 Protocol = Annotated[
     str | None,
@@ -21,25 +22,30 @@ Protocol = Annotated[
     ),
 ]
 Folds = Annotated[int, Option(metavar="N", help="For the subject and random protocols.")]
-Test = Annotated[Path | None, Option(metavar="DATA", help="Train on DATA, and test on this.")]
+_DEGRADATIONS = "noise, blur, light, resolution, jpeg, cover or misalign"
 
 
 def _show(as_json: bool, content: object, blocks: Iterable[str], notes: Iterable[str]) -> None:
     from mien.jobs import log
 
-    print(json.dumps(content, indent=2) if as_json else "\n\n".join(blocks), flush=True)
+    print(json.dumps(content, indent=2) if as_json else printable("\n\n".join(blocks)), flush=True)
     for note in notes:
         log.warning("Note: %s", note)
 
 
-@options.takes_data
+@takes_data
 def evaluate(
-    shared: options.Data,
+    shared: Data,
     method: options.MethodName = None,
     model: options.ModelFile = None,
     protocol: Protocol = None,
     folds: Folds = 10,
-    test: Test = None,
+    test: Annotated[
+        Path | None, Option(metavar="DATA", help="Train on DATA, and test on this.")
+    ] = None,
+    degrade: Annotated[
+        str | None, Option(metavar="KIND=AMOUNT", help=f"Harm the test images: {_DEGRADATIONS}.")
+    ] = None,
     as_json: options.Json = False,
     report: options.Report = None,
     mistakes: Annotated[
@@ -52,30 +58,54 @@ def evaluate(
 
     if mistakes and not report:
         raise MienError("--mistakes adds pictures to a report, so name one with --report.")
-    check_outputs([report], [model])
-    data, other = shared.load(report), test and shared.load(report, path=test)
+    keywords, (data, *others) = (
+        shared.keywords(),
+        shared.load([(REPORT, report)], [test] if test else []),
+    )
+    other = others[0] if others else None
     result = mien.evaluate(
-        data, method, model=model, protocol=protocol, folds=folds, test=other, **shared.options
+        data,
+        method,
+        model=model,
+        protocol=protocol,
+        folds=folds,
+        test=other,
+        degrade=degrade,
+        **keywords,
     )
     blocks = (
         table(result).text() for table in (tables.headline, tables.per_class, tables.confusion)
     )
-    _show(as_json, result.to_dict(), [tables.setting(result), *blocks], result.notes)
+    _show(
+        as_json,
+        result.to_dict(),
+        [tables.setting(result), *blocks, tables.agreement(result)],
+        result.notes,
+    )
     if report:
         mien.reports.write_report(result, report, mistakes=mistakes)
     options.exit_if(result.errors)
 
 
-@options.takes_data
+@takes_data
 def compare(
-    shared: options.Data,
+    shared: Data,
     method: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Repeat for each. By default, all 46 patterns."),
+        Option(
+            metavar="NAME",
+            help="Repeat for each; also builtin or a model file. By default, all 46 patterns.",
+        ),
     ] = None,
     protocol: Protocol = None,
     folds: Folds = 10,
-    test: Test = None,
+    test: Annotated[
+        list[Path] | None, Option(metavar="DATA", help="Train on DATA, and test on each of these.")
+    ] = None,
+    degrade: Annotated[
+        list[str] | None,
+        Option(metavar="KIND=AMOUNT", help=f"Also test with each such harm: {_DEGRADATIONS}."),
+    ] = None,
     as_json: options.Json = False,
     report: options.Report = None,
     output: Annotated[
@@ -84,55 +114,48 @@ def compare(
     ] = None,
     resume: options.Resume = False,
 ) -> None:
-    """Rank methods on the same faces and the same folds."""
-    from mien.evaluation.comparison import each_evaluation, keep
-    from mien.files.resumable import resumable, stamps
+    """Rank methods on the same faces and the same folds.
+
+    Repeat --size, --grid, --classifier or the --set of one key to get a row for each value.
+    """
+    from mien.evaluation.comparison import ComparisonOptions
+    from mien.evaluation.journal import COMPARISON_ROWS, journalled
     from mien.jobs import log
-    from mien.reports import score_tables as tables
+    from mien.reports import comparison_tables, score_tables
 
     options.check_resume(resume, output)
-    data, other = shared.load(report, output), test and shared.load(report, output, path=test)
-    design: dict[str, Any] = {"protocol": protocol, "folds": folds} | shared.options
-    settings = {key: str(value) for key, value in (design | shared.reading).items()}
-    settings |= {
-        "methods": str(method),
-        "inputs": stamps([*data.files, *(other.files if other else ())]),
-    }
-    del settings["jobs"], settings["scheduler"]
-    rows, interrupted = [], False
+    changes, sweep = shared.changes.parsed()
+    data, *others = shared.load([(REPORT, report), (COMPARISON_ROWS, output)], test or [])
+    design = ComparisonOptions(
+        protocol=protocol, folds=folds, test=others, degrade=degrade, sweep=sweep
+    )
+    design.update(changes | vars(shared.running))  # type: ignore[typeddict-item]
+    rows: list[mien.Evaluation] = []
+    interrupted = False
     try:
-        with resumable(output, settings, resume) if output else nullcontext() as partial:
-            kept = {
-                row["method"]: row for row in map(json.loads, partial.lines() if partial else ())
-            }
-            for row in each_evaluation(data, method, test=other, finished=kept, **design):
-                rows.append(row)
-                if partial and row.method not in kept:
-                    partial.write(json.dumps(keep(row)) + "\n")
-                    partial.finish_unit()
-                log.info("%s: mean recall %.1f%%", row.method, 100 * row.mean_recall)
+        for finished in journalled(data, method, design, output, resume):
+            rows += finished
+            log.info("%s: mean recall %.1f%%", finished[0].method, 100 * finished[0].mean_recall)
     except KeyboardInterrupt:
         if not rows:
             raise
         interrupted = True
         log.warning("Interrupted. These are the %d rows that were finished.", len(rows))
     result = mien.Comparison.of(rows)
-    _show(
-        as_json,
-        result.to_list(),
-        [tables.setting(rows[0]), tables.ranking(result).text()],
-        result.notes,
-    )
+    blocks = [score_tables.setting(rows[0]), comparison_tables.ranking(result).text()]
+    if result.others:
+        blocks.append(comparison_tables.by_condition(result).text())
+    _show(as_json, result.to_list(), blocks, result.notes)
     if interrupted:
         raise Exit(130)
     if report:
         mien.reports.write_report(result, report)
-    options.exit_if(rows[0].errors)
+    options.exit_if(any(row.errors for row in rows))
 
 
-@options.takes_data
+@takes_data
 def reproduce(
-    shared: options.Data,
+    shared: Data,
     paper: Annotated[
         str, Argument(metavar="PAPER", help="lbp-survey, fusion-vote, gmrf-saae or msflbp.")
     ],
@@ -146,11 +169,13 @@ def reproduce(
     from mien.evaluation.papers import frames_of
     from mien.reports import score_tables as tables
 
-    data = replace(shared, frames=shared.frames or frames_of(paper)).load(report)
-    result = mien.reproduce(paper, data, repeats=repeats, **shared.options)
-    blocks = [f"The paper's protocol: {result.protocol}.", tables.reproduction(result).text()]
+    reading = replace(shared.reading, frames=shared.reading.frames or frames_of(paper))
+    keywords, (data,) = shared.keywords(), replace(shared, reading=reading).load([(REPORT, report)])
+    result = mien.reproduce(paper, data, repeats=repeats, **keywords)
+    blocks = [*tables.reproduction_lead(result), tables.reproduction(result).text()]
     if "confusion" in result.figures:
         blocks.append(tables.confusion(result.figures["confusion"]).text())
+    blocks.append("\n- ".join(["Our readings, which could explain a gap:", *result.readings]))
     _show(as_json, result.to_list(), blocks, result.notes)
     if report:
         mien.reports.write_report(result, report)

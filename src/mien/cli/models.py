@@ -7,39 +7,39 @@ from typer import Argument, Option
 
 import mien
 from mien.cli import options
-from mien.errors import MienError
+from mien.cli.data_options import Data, takes_data
 from mien.files.output import check_outputs, replacing
 
 
-@options.takes_data
+@takes_data
 def train(
-    shared: options.Data,
+    shared: Data,
     output: Annotated[Path, Option("-o", "--output", metavar="FILE.mien", help="The model file.")],
     method: options.MethodName = "hybrid",
 ) -> None:
     """Train a model on labelled images."""
     from mien.jobs import log
+    from mien.methods.model_file import MODEL_FILE
 
-    model = mien.train(shared.load(output), str(method), **shared.options)
+    keywords, (data,) = shared.keywords(), shared.load([(MODEL_FILE, output)])
+    model = mien.train(data, str(method), **keywords)
     model.save(output)
     log.info("Wrote %s: %s, trained on %d faces.", output, model.name, model.summary["images"])
     options.exit_if(model.summary["unreadable"])
 
 
-@options.takes_data
+@takes_data
 def features(
-    shared: options.Data,
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="FILE.npz|FILE.csv", help="The table.")
-    ],
+    shared: Data,
+    output: Annotated[Path, Option("-o", "--output", metavar="FILE.npz", help="Or .csv or .tsv.")],
     method: options.MethodName = "lbp",
 ) -> None:
     """Write each image's features, for use elsewhere."""
     from mien.jobs import log
-    from mien.methods.feature_table import check_feature_suffix
+    from mien.methods.feature_table import FEATURE_TABLE
 
-    check_feature_suffix(output)
-    table = mien.features(shared.load(output), str(method), **shared.options)
+    keywords, (data,) = shared.keywords(), shared.load([(FEATURE_TABLE, output)])
+    table = mien.features(data, str(method), **keywords)
     table.save(output)
     log.info("Wrote %s: %d faces with %d features each.", output, *table.features.shape)
     options.exit_if(table.errors)
@@ -52,9 +52,9 @@ def explain(
     cropped: options.Cropped = False,
 ) -> None:
     """Draw which cells of a face spoke for its label."""
-    if output.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise MienError(f"{output}: the plot is written as .png, .pdf or .svg.")
-    check_outputs([output], [image, model])
+    from mien.reports.kinds import PLOT, PLOT_MAKER
+
+    check_outputs([(PLOT, output)], [image, model])
     figure = mien.reports.plot_explanation(mien.explain(model, image, cropped))
-    with replacing(output) as draft:
-        figure.savefig(draft, dpi=150)
+    with replacing(output, PLOT) as draft:
+        figure.savefig(draft, dpi=150, metadata={"Creator": PLOT_MAKER})

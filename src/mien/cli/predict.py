@@ -1,16 +1,15 @@
 """mien predict"""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from mien.cli import options
-from mien.errors import MienError, look_up
+from mien.errors import MienError, known_name
 from mien.files.output import check_outputs
-
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".ndjson": "jsonl", ".txt": "table"}
 
 
 def predict(
@@ -22,7 +21,7 @@ def predict(
     yunet_file: options.YunetFile = None,
     form: Annotated[
         str | None,
-        Option("--format", metavar="table|csv|jsonl", help="By default, by -o's suffix."),
+        Option("--format", metavar="table|csv|tsv|jsonl|json", help="By default, by -o's suffix."),
     ] = None,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="Write here.")
@@ -43,23 +42,28 @@ def predict(
     from mien.files.resumable import fingerprint
     from mien.media import is_image, is_video
     from mien.recognition import Recognizer
-    from mien.recognition.inputs import Reading, list_inputs
-    from mien.reports.annotation import annotation_paths
+    from mien.recognition.files import FileReader
+    from mien.recognition.inputs import ReadOptions, list_inputs
+    from mien.reports.annotated_copies import ANNOTATED_COPY, annotation_paths, is_copy_in
     from mien.reports.predictions import Predictions
-    from mien.reports.record_formats import FORMATS
+    from mien.reports.record_formats import FORMATS, RESULTS
 
     if output and (is_image(output) or is_video(output)):
         raise MienError(f"{output} names a picture or a video. To write those, use --annotate DIR.")
     options.check_resume(resume, output)
-    form = form or (_FORMAT_OF_SUFFIX.get(output.suffix.lower(), "csv") if output else "table")
-    look_up(FORMATS, form, "format")
-    # The copies that the interrupted run made are no inputs, even inside an input folder.
-    files = list_inputs(paths, leave_out=annotate if resume else None)
+    form = (
+        RESULTS.format_of(output, form)
+        if output
+        else known_name(FORMATS, form or "table", "format")
+    )
+    # The copies that an earlier run made are no inputs, even inside an input folder.
+    files = list_inputs(paths, partial(is_copy_in, annotate) if annotate else None)
     copies = annotation_paths(files, annotate) if annotate else {}
-    check_outputs([output, *copies.values()], [*files, model, yunet_file])
+    outputs = [(RESULTS, output), *((ANNOTATED_COPY, copy) for copy in copies.values())]
+    check_outputs(outputs, [*files, model, yunet_file])
     recognizer = Recognizer(model, detector=detector, min_face=min_face, yunet_file=yunet_file)
-    reading = Reading(cropped, fps, start, end)
-    run = Predictions(recognizer, files, reading, form, copies, jobs, scheduler)
+    reader = FileReader(recognizer.pipeline, ReadOptions(cropped, fps, start, end))
+    run = Predictions(reader, files, form, copies, jobs, scheduler)
     if output:
         settings = {"model": fingerprint(model), "annotate": str(annotate)}
         options.exit_if(run.to_file(output, resume, settings))

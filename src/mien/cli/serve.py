@@ -1,5 +1,6 @@
 """mien serve"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -26,4 +27,4 @@ def serve(
     from mien.web import serve
 
     recognizer = mien.Recognizer(model, detector=detector, min_face=min_face, yunet_file=yunet_file)
-    serve(recognizer, host, port, jobs)
+    serve(recognizer, host, port, jobs, model and Path(model).name)

@@ -1,22 +1,33 @@
 """mien summarize"""
 
-import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+import mien
 from mien.cli import options
-from mien.errors import MienError, look_up
+from mien.errors import MienError, known_name
 from mien.files.output import check_outputs, write_text
 
 
 def summarize(
-    results: Annotated[
-        Path, Argument(metavar="RESULTS", help="CSV or JSON Lines from 'mien predict'.")
-    ],
+    results: Annotated[Path, Argument(metavar="RESULTS", help="A file from 'mien predict'.")],
+    events: Annotated[
+        Path | None, Option(metavar="TABLE", help="Give a row for each of these events.")
+    ] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="CONDITION", help="Add each measure's change from this one.")
+    ] = None,
+    one_person: Annotated[
+        bool, Option("--one-person", help="Join a participant's tracks; leave passers-by out.")
+    ] = False,
+    frames: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each frame's values and condition.")
+    ] = None,
     episodes: Annotated[
-        Path | None, Option(metavar="FILE", help="Write smoothed episodes as CSV, for ELAN.")
+        Path | None, Option(metavar="FILE", help="Write smoothed episodes, for ELAN.")
     ] = None,
     report: options.Report = None,
     smoothing: Annotated[float, Option(metavar="SECONDS", help="The window for episodes.")] = 0.5,
@@ -24,40 +35,56 @@ def summarize(
         str | None, Option(metavar="START-END", help="Measure against this stretch, in seconds.")
     ] = None,
     form: Annotated[
-        str | None, Option("--format", metavar="table|csv|json", help="By default, csv with -o.")
+        str | None,
+        Option("--format", metavar="table|csv|tsv|json", help="By default, by -o's suffix."),
     ] = None,
     as_json: options.Json = False,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="Write here.")
     ] = None,
 ) -> None:
-    """Sum up the results of videos for each file and person."""
-    from mien import recognition, reports
-    from mien.files.tables import csv_text
-    from mien.reports.timeline_tables import episodes_csv, totals
+    """Sum up the results of videos for each file and person, or for each event."""
+    from mien.reports import study_files as files
+    from mien.reports.kinds import REPORT
 
-    formats = {
-        "table": lambda: totals(timelines).text() + "\n",
-        "csv": lambda: csv_text([*records[:1], *map(dict.values, records)]),
-        "json": lambda: json.dumps(records, indent=2) + "\n",
-    }
-    is_json = as_json or (output and output.suffix.lower() == ".json")
-    render = look_up(
-        formats, form or ("json" if is_json else "csv" if output else "table"), "format"
-    )
-    check_outputs([episodes, report, output], [results])
-    timelines: list[recognition.Timeline] = recognition.summarize(
-        results, smoothing=smoothing, neutral=_stretch(neutral)
-    )
-    records: list[dict] = [timeline.to_record() for timeline in timelines]
+    if as_json and form not in (None, "json"):
+        raise MienError(f"--json and --format {form} ask for different formats.")
+    form = "json" if as_json else form
     if output:
-        write_text(output, render())
+        form = files.SUMMARY.format_of(output, form)
     else:
-        print(render(), end="")
+        form = known_name(dict.fromkeys(files.SUMMARY.formats.values()), form or "table", "format")
+    check_outputs(
+        [
+            (files.SUMMARY, output),
+            (files.EPISODES, episodes),
+            (files.FRAMES, frames),
+            (REPORT, report),
+        ],
+        [results, events],
+    )
+    study = mien.summarize(
+        results,
+        events=events,
+        baseline=baseline,
+        one_person=one_person,
+        smoothing=smoothing,
+        neutral=_stretch(neutral),
+    )
+    if output:
+        write_text(output, files.SUMMARY, files.summary_text(study, form))
+    else:
+        sys.stdout.writelines(files.summary_text(study, form))
     if episodes:
-        write_text(episodes, episodes_csv(timelines))
+        write_text(
+            episodes, files.EPISODES, files.episodes_text(study, files.EPISODES.format_of(episodes))
+        )
+    if frames:
+        write_text(
+            frames, files.FRAMES, files.delimited(study.frames(), files.FRAMES.format_of(frames))
+        )
     if report:
-        reports.write_report(timelines, report)
+        mien.reports.write_report(study, report)
 
 
 def _stretch(text: str | None) -> tuple[float, float] | None:

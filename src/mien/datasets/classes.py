@@ -34,6 +34,12 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
+def identifier(cell: str) -> str:
+    """A name as it compares with others. Spreadsheets turn 007 into 7 or 7.0, and these are one."""
+    whole = cell.strip().removesuffix(".0")
+    return str(int(whole)) if whole.isdecimal() and len(whole) < 100 else fold(cell)
+
+
 def one_spelling(words: Iterable[str]) -> dict[str, str]:
     """Each word's commonest spelling among those that differ only in case or spacing."""
     counts, usual = Counter(words), dict[str, str]()

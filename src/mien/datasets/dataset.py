@@ -1,5 +1,6 @@
 """A labelled set of face images, not yet decoded."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,27 +13,44 @@ import numpy as np
 from mien.datasets.classes import in_order
 from mien.errors import InputError
 
-_PARTS = {
-    "train": ("train", "training"),
-    "validation": ("validation", "val", "valid", "dev", "publictest"),
-    "test": ("test", "testing", "privatetest"),
+_SPLIT_WORDS = {
+    "train": "train|training",
+    "validation": "val|valid|validation|dev|publictest",
+    "test": "test|testing|privatetest|eval|evaluation|holdout",
 }
-PART_NAMES = {word: part for part, words in _PARTS.items() for word in words}
+_FILLER = "set|data|dataset|images|imgs|split|dir|folder|fer"
+_NAMED_IN_A_SUMMARY = 3
+
+
+def split_name(text: str) -> str | None:
+    """'train', 'validation' or 'test' for such names as train_set, Eval or FER2013Valid."""
+    letters = re.sub("[^a-z]", "", text.lower())
+    for split, words in _SPLIT_WORDS.items():
+        if re.fullmatch(f"({_FILLER})*({words})({_FILLER})*", letters):
+            return split
+    return None
+
+
+class VideoFrame(NamedTuple):
+    """The frame that a video shows at a time in seconds."""
+
+    path: Path
+    time: float
 
 
 class Example(NamedTuple):
-    """`name` is the image's place within the set. `take` is its sitting or clip.
+    """One labelled image. `name` is its place within the set, and `take` its sitting or clip.
 
-    `cropped` marks a face crop in a set that also has whole photos.
+    Where people are not known, images with the same `recording` are kept in one fold.
     """
 
-    image: Path | np.ndarray
+    image: Path | np.ndarray | VideoFrame
     name: str
     label: str
     subject: str | None = None
-    part: str | None = None
+    split: str | None = None
     take: str | None = None
-    cropped: bool = False
+    recording: str = ""
 
 
 class Skipped(defaultdict[str, list[str]]):
@@ -44,7 +62,29 @@ class Skipped(defaultdict[str, list[str]]):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """What `load_dataset` gives. `sources` are the tables or label files that it was read from."""
+    """Labelled images, as `load_dataset` lists them.
+
+    Parameters
+    ----------
+    path
+        The folder or table.
+    layout
+        How it was read, such as "class folders" or "KDEF".
+    examples
+        The images, with their labels and people.
+    cropped
+        Whether the images are already faces.
+    skipped
+        For each reason, the names that were passed over.
+    sources
+        The tables or label files that it was read from.
+
+    Examples
+    --------
+    >>> data = mien.load_dataset("faces/")
+    >>> len(data), data.classes
+    (48, ['happiness', 'anger', 'pain'])
+    """
 
     path: Path
     layout: str
@@ -62,6 +102,7 @@ class Dataset:
 
     @cached_property
     def labels(self) -> np.ndarray:
+        """Each image's class."""
         return np.array([example.label for example in self.examples])
 
     @cached_property
@@ -70,46 +111,54 @@ class Dataset:
         return self._column("subject")
 
     @cached_property
-    def parts(self) -> np.ndarray | None:
+    def splits(self) -> np.ndarray | None:
         """Each image's 'train', 'validation' or 'test', if the set has a split of its own."""
-        parts = self._column("part")
-        if parts is None or "train" not in parts or len(set(parts)) < 2:
+        splits = self._column("split")
+        if splits is None or "train" not in splits or len(set(splits)) < 2:
             return None
-        return parts if "test" in parts else np.where(parts == "train", "train", "test")
+        return splits if "test" in splits else np.where(splits == "train", "train", "test")
 
-    @property
+    @cached_property
     def classes(self) -> list[str]:
+        """The distinct labels: expressions in their usual order, and then the others by name."""
         return in_order(np.unique(self.labels))
 
     @property
     def files(self) -> list[Path]:
         """Every file that the set is read from."""
         images = (example.image for example in self.examples)
-        return [*self.sources, *(image for image in images if isinstance(image, Path))]
+        paths = (image.path if isinstance(image, VideoFrame) else image for image in images)
+        return [*self.sources, *dict.fromkeys(path for path in paths if isinstance(path, Path))]
 
     def subset(self, keep: Sequence[bool] | np.ndarray) -> "Dataset":
+        """The images for which `keep` is true."""
         kept = [example for example, wanted in zip(self.examples, keep, strict=True) if wanted]
         if not kept:
             raise InputError(f"{self.path}: no image is left to use.")
         return replace(self, examples=kept)
 
-    def part(self, name: str) -> "Dataset":
-        """One part of the set's own split, or the whole of a set that has none."""
-        return self if self.parts is None else self.subset(self.parts == name)
+    def split(self, name: str) -> "Dataset":
+        """The set's own 'train' or 'test' images, or the whole of a set that has no split."""
+        return self if self.splits is None else self.subset(self.splits == name)
 
     def describe(self) -> str:
         """What was found, and what was skipped and why."""
         counts = Counter(self.labels.tolist())
         people = "people unknown" if self.subjects is None else f"{len(set(self.subjects))} people"
+        images = "cropped images" if self.cropped else "images"
         lines = [
-            f"{self.path} ({self.layout}): {len(self)} {'cropped ' * self.cropped}images, "
-            f"{len(counts)} classes, {people}.",
+            f"{self.path} ({self.layout}): {len(self)} {images}, {len(counts)} classes, {people}.",
             "  " + ", ".join(f"{name} {counts[name]}" for name in self.classes),
         ]
-        if self.parts is not None:
-            sizes = Counter(self.parts.tolist())
-            lines.append("  Its own split: " + ", ".join(f"{p} {n}" for p, n in sizes.items()))
+        if self.splits is not None:
+            sizes = Counter(self.splits.tolist())
+            lines.append("  Its own split: " + ", ".join(f"{s} {n}" for s, n in sizes.items()))
         for reason, names in self.skipped.items():
-            shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
-            lines.append(f"  Skipped {len(names)}, {reason}: {shown}")
+            lines.append(f"  Skipped {len(names)}, {reason}: {some_of(names)}")
         return "\n".join(lines)
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few names, for a message."""
+    shown = ", ".join(names[:_NAMED_IN_A_SUMMARY])
+    return f"{shown}, ..." if len(names) > _NAMED_IN_A_SUMMARY else shown

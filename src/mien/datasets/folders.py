@@ -1,25 +1,151 @@
-"""Images sorted into a folder for each class, perhaps inside train/ and test/."""
+"""Images sorted into folders, where each level of folders has one role: class, person or split."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mien.datasets.classes import class_name
-from mien.datasets.dataset import PART_NAMES, Example, Skipped
+from mien.datasets.classes import EXPRESSIONS, class_name, fold
+from mien.datasets.dataset import Example, Skipped, some_of, split_name
+from mien.errors import InputError, MienError
+
+CLASS, PERSON, SPLIT, ANY = "class", "person", "split", "any"
+UNKNOWN = "unknown"
+_PERSON_NAME = re.compile(
+    r"(p|pp|s|sub|subj|subject|person|participant|id|actor|user|model)[-_ ]?\d+", re.IGNORECASE
+)
+_MEANINGLESS_NAME = re.compile(
+    r"(batch|cam|camera|clip|day|part|run|seq|ses|session|set|subjects|take|trial|video)[-_ ]?\d+"
+    "|aligned|cropped|frames|images|original|raw",
+    re.IGNORECASE,
+)
+# A level of folders counts if this share of the images lie below it.
+_MOST = 0.9
+
+# The names of the folders around one image, outermost first.
+Place = Sequence[str]
 
 
-def read_folders(images: dict[str, Path], skipped: Skipped) -> Iterator[Example]:
-    """`images` are keyed by their path within the set, with forward slashes."""
-    places = [name.split("/")[:-1] for name in images]
-    # An unpacked archive often has one folder around everything.
+def places_of(names: Sequence[str]) -> list[Place]:
+    """Each image's folders, without those that an unpacked archive puts around everything."""
+    places: list[Place] = [name.split("/")[:-1] for name in names]
     while all(len(place) > 1 and place[0] == places[0][0] for place in places):
         places = [place[1:] for place in places]
-    tops = {PART_NAMES.get(place[0].lower()) for place in places if len(place) > 1}
-    has_parts = "train" in tops and len(tops - {None}) > 1
+    return places
+
+
+def _levels(places: Sequence[Place]) -> list[list[str]]:
+    """The distinct names at each level that most images have."""
+    nested = [place for place in places if place]
+    levels: list[list[str]] = []
+    while len(names := [p[len(levels)] for p in nested if len(p) > len(levels)]) > _MOST * len(
+        nested
+    ):
+        levels.append(list(dict.fromkeys(names)))
+    return levels
+
+
+def _role_by_name(name: str) -> str:
+    if class_name(name) in EXPRESSIONS:
+        return CLASS
+    if _PERSON_NAME.fullmatch(name):
+        return PERSON
+    return ANY if _MEANINGLESS_NAME.fullmatch(name) or split_name(name) else UNKNOWN
+
+
+def role_by_names(names: Sequence[str]) -> str:
+    """What the names of one level's folders say that it is."""
+    splits = set(map(split_name, names))
+    if "train" in splits and (len(splits - {None}) > 1 or len(names) == 1):
+        return SPLIT
+    kinds = Counter(map(_role_by_name, names))
+    return next((role for role in (CLASS, PERSON, ANY) if 2 * kinds[role] >= len(names)), UNKNOWN)
+
+
+def infer_roles(root: Path, places: Sequence[Place]) -> list[str]:
+    """The role of each level, or an error that gives the readings if there are several."""
+    levels = _levels(places)
+    roles = [role_by_names(names) for names in levels]
+    for level, names in enumerate(levels):
+        repeats_the_last = all(p[level] == p[level - 1] for p in places if len(p) > level)
+        if (level and repeats_the_last) or (len(names) == 1 and roles[level] == UNKNOWN and level):
+            roles[level] = ANY
+    candidates = [level for level, role in enumerate(roles) if role == CLASS]
+    candidates = candidates or [level for level, role in enumerate(roles) if role == UNKNOWN]
+    if levels and not candidates:
+        raise InputError(
+            f"{root}: no level of its folders ({some_of(levels[-1])}) looks like classes, so list "
+            f"the labels in a table, or pass --layout {_option([*roles[:-1], CLASS])} if these are."
+        )
+    for level in candidates[:1]:
+        roles[level] = CLASS
+    for level, role in enumerate(roles):
+        if role != UNKNOWN or len(candidates) > 1:
+            continue
+        if PERSON not in roles and _could_be_people(places, level, candidates[0]):
+            roles[level] = PERSON
+        elif level < candidates[0]:
+            candidates.insert(0, level)
+    if len(candidates) > 1:
+        readings = [
+            f"--layout {_option(_reading(roles, chosen, candidates))} if the classes are "
+            + some_of(levels[chosen])
+            for chosen in candidates[:2]
+        ]
+        raise InputError(f"{root} can be read in two ways: pass {'; or '.join(readings)}.")
+    return roles
+
+
+def _could_be_people(places: Sequence[Place], level: int, class_level: int) -> bool:
+    """Whether a class has two such folders on average, as it must for folds by person."""
+    pairs = {(p[class_level], p[level]) for p in places if len(p) > max(level, class_level)}
+    classes, people = {name for name, _ in pairs}, {name for _, name in pairs}
+    return len(pairs) >= 2 * len(classes) or len(pairs) > len(people)
+
+
+def _reading(roles: list[str], chosen: int, candidates: list[int]) -> list[str]:
+    other = ANY if PERSON in roles else PERSON
+    changes = (
+        dict.fromkeys(candidates, ANY) | dict.fromkeys(candidates[:2], other) | {chosen: CLASS}
+    )
+    return [changes.get(level, role) for level, role in enumerate(roles)]
+
+
+def _option(roles: Sequence[str]) -> str:
+    return "/".join(ANY if role == UNKNOWN else role for role in roles)
+
+
+def parse_roles(layout: str) -> list[str]:
+    """The roles in a user's "person/class" and the like."""
+    roles = [
+        word.strip().lower().replace("subject", PERSON) for word in layout.strip("/").split("/")
+    ]
+    once = all(roles.count(role) <= 1 for role in (PERSON, SPLIT)) and roles.count(CLASS) == 1
+    if not once or not {*roles} <= {CLASS, PERSON, SPLIT, ANY}:
+        raise MienError(
+            f"The layout '{layout}' must name each level of folders as {CLASS} (once), {PERSON}, "
+            f"{SPLIT} or {ANY}, as in {PERSON}/{CLASS}."
+        )
+    return roles
+
+
+def read_folders(
+    images: dict[str, Path], places: Sequence[Place], roles: Sequence[str], skipped: Skipped
+) -> Iterator[Example]:
+    """`images` are keyed by their path within the set."""
     for (name, path), place in zip(images.items(), places, strict=True):
-        part = PART_NAMES.get(place.pop(0).lower()) if has_parts and place else None
-        if has_parts and part is None:
+        folders = dict(zip(roles, place, strict=False))
+        split = split_name(folders.get(SPLIT, ""))
+        if SPLIT in roles and split is None:
             skipped["outside the train and test folders"].append(name)
-        elif place:
-            yield Example(path, name, class_name(place[0]), part=part)
-        else:
+        elif CLASS not in folders:
             skipped["in no class folder"].append(name)
+        elif PERSON in roles and PERSON not in folders:
+            skipped["in no person's folder"].append(name)
+        else:
+            person = fold(folders[PERSON]) if PERSON in folders else None
+            yield Example(path, name, class_name(folders[CLASS]), person, split)
+
+
+def layout_name(roles: Sequence[str]) -> str:
+    return "/".join(role for role in roles if role in (CLASS, PERSON)) + " folders"

@@ -1,76 +1,136 @@
-"""A CSV table of file, label and optionally subject and split."""
+"""A table of file and label, perhaps with subject and split, and with intervals for videos."""
 
-import os
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from mien.datasets.classes import class_name, fold, one_spelling
-from mien.datasets.dataset import PART_NAMES, Example, Skipped
+from mien.datasets.classes import class_name, identifier, one_spelling
+from mien.datasets.dataset import Example, Skipped, VideoFrame, split_name
+from mien.datasets.elan import read_elan
+from mien.datasets.locator import Locator
 from mien.errors import InputError
-from mien.files.tables import read_table
+from mien.files import times
+from mien.files.tables import MissingColumnError, Row, is_missing, read_table
+from mien.media import is_video
 
-_HEADINGS = {
-    "file": "filename file_name filepath file_path path image image_path",
-    "label": "class emotion expression",
-    "subject": "person participant subject_id person_id participant_id",
+PERSON_HEADINGS = (
+    "subject participant person subj sub ppt pid actor identity subject_id participant_id "
+    "person_id subj_id sub_id actor_id subject_no participant_no subject_nr participant_nr "
+    "subject_number participant_number subject_code participant_code"
+)
+SYNONYMS = times.HEADINGS | {
+    "file": "filename filepath path image image_path image_name img video recording",
+    "label": "class emotion expression annotation",
+    "subject": PERSON_HEADINGS,
     "split": "usage set partition",
 }
-SYNONYMS = {word: column for column, words in _HEADINGS.items() for word in words.split()}
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
+FRAMES_A_SECOND = 2
+MOST_FRAMES = 2_000_000
 
 
-class _Locator:
-    """Finds files as Windows and macOS would: whatever the letter case or Unicode form."""
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._listings: dict[Path, dict[str, str]] = {}
-
-    def __call__(self, name: str) -> Path:
-        if os.path.exists(self._root / name):  # noqa: PTH110 (Path.exists raises on long names)
-            return self._root / name
-        path = self._root
-        for step in Path(name).parts:
-            if path not in self._listings:
-                entries = [entry.name for entry in path.iterdir()] if os.path.isdir(path) else []  # noqa: PTH112
-                folded = Counter(map(fold, entries))
-                self._listings[path] = {fold(e): e for e in entries if folded[fold(e)] == 1}
-            path /= self._listings[path].get(fold(step), step)
-        return path
+class _Interval(NamedTuple):
+    onset: float
+    offset: float
+    line: int
+    example: Example
 
 
-def _person(cell: str) -> str:
-    """Spreadsheets turn 007 into 7 or 7.0, and these are one person."""
-    whole = cell.removesuffix(".0")
-    return str(int(whole)) if whole.isdecimal() and len(whole) < 100 else fold(cell)
+def _rows(path: Path, skipped: Skipped) -> list[Row]:
+    try:
+        header, rows = read_table(path, ["file", "label"], SYNONYMS)
+    except MissingColumnError:
+        if (exported := read_elan(path)) is None:
+            raise
+        return exported
+    pairs = zip(header.columns, header.headings, strict=True)
+    if unused := [heading for column, heading in pairs if heading and column not in SYNONYMS]:
+        skipped["columns that are not used"] = unused
+    return list(rows)
 
 
-def read_label_table(path: Path, skipped: Skipped) -> list[Example]:
-    rows = list(read_table(path, ["file", "label"], SYNONYMS)[1])
+def read_label_table(path: Path, frames: int | None, skipped: Skipped) -> list[Example]:
+    """The table's images or, if it has intervals, `frames` frames from each of those."""
+    rows, locator = _rows(path, skipped), Locator(path)
+    has_intervals = any(row.cells.get("onset") for row in rows)
+    examples = _labelled(path, rows, has_intervals, locator, skipped)
+    if not has_intervals:
+        return _each_once(path, examples, skipped)
+    decimal_comma = times.has_decimal_commas([row.cells for row in rows])
+    by_video: dict[Path, list[_Interval]] = defaultdict(list)
+    for (line, cells), video, example in examples:
+        onset, offset = times.interval(cells, f"{path}, line {line}", decimal_comma)
+        by_video[video].append(_Interval(onset, offset, line, example))
+    return _sampled(path, by_video, frames)
+
+
+def _labelled(
+    path: Path, rows: list[Row], videos: bool, locator: Locator, skipped: Skipped
+) -> Iterator[tuple[Row, Path, Example]]:
     spelling = one_spelling(class_name(row.cells["label"]) for row in rows)
     given = [c for c in ("subject", "split") if any(row.cells.get(c) for row in rows)]
-    locate, examples = _Locator(path.parent), dict[Path, Example]()
-    for line, cells in rows:
-        name, where = cells["file"].replace("\\", "/"), f"{path}, line {line}"
-        if cells["label"].lower() in _MISSING:
-            skipped["with no label"].append(name or f"line {line}")
+    for row in rows:
+        cells, where = row.cells, f"{path}, line {row.line}"
+        name = cells["file"].replace("\\", "/")
+        if is_missing(cells["label"]):
+            skipped["with no label"].append(name or f"line {row.line}")
             continue
-        for column in ("file", *given):
+        for column in given if videos else ("file", *given):
             if not cells[column]:
                 raise InputError(f"{where}: the {column} is missing.")
-        part = PART_NAMES.get(cells["split"].lower()) if "split" in given else None
-        if "split" in given and part is None:
+        split = split_name(cells["split"]) if "split" in given else None
+        if "split" in given and split is None:
             raise InputError(
                 f"{where}: the split '{cells['split']}' is not train, validation or test."
             )
-        subject = _person(cells["subject"]) if "subject" in given else None
-        image = locate(name)
-        example = Example(image, name, spelling[class_name(cells["label"])], subject, part)
-        earlier = examples.setdefault(image, example)
+        if is_video(name) and not videos:
+            raise InputError(f"{where}: {name} is a video, so it needs an onset and an offset.")
+        subject = identifier(cells["subject"]) if "subject" in given else None
+        file = locator.video(name, where) if videos else locator.file(name)
+        label = spelling[class_name(cells["label"])]
+        yield row, file, Example(file, name or file.name, label, subject, split)
+
+
+def _each_once(
+    path: Path, listed: Iterator[tuple[Row, Path, Example]], skipped: Skipped
+) -> list[Example]:
+    examples: dict[Path, Example] = {}
+    for row, file, example in listed:
+        earlier = examples.setdefault(file, example)
         if earlier[2:] != example[2:]:
             raise InputError(
-                f"{where}: {name} is listed before, with another label, subject or split."
+                f"{path}, line {row.line}: {example.name} is listed before, with another label, "
+                "subject or split."
             )
         if earlier is not example:
-            skipped["listed twice"].append(name)
+            skipped["listed twice"].append(example.name)
     return list(examples.values())
+
+
+def _sampled(
+    path: Path, by_video: dict[Path, list[_Interval]], frames: int | None
+) -> list[Example]:
+    """Frames spread evenly over each interval, in the order of each video's time."""
+    examples: list[Example] = []
+    for video, listed in by_video.items():
+        # A row that is there twice counts once.
+        intervals = sorted({(*each[:2], *each.example[2:]): each for each in listed}.values())
+        for earlier, later in pairwise(intervals):
+            if later.onset < earlier.offset - 1e-3:
+                raise InputError(
+                    f"{path}, line {later.line}: its interval overlaps that of line "
+                    f"{earlier.line}, so keep one coder's labels of one face."
+                )
+        for onset, offset, line, example in intervals:
+            count = frames or max(round((offset - onset) * FRAMES_A_SECOND), 1)
+            if len(examples) + count > MOST_FRAMES:
+                raise InputError(
+                    f"{path}, line {line}: the intervals give over {MOST_FRAMES:,} frames, so "
+                    "check that the times are seconds, or pass --frames."
+                )
+            for step in range(count):
+                time = onset + (step + 0.5) / count * (offset - onset)
+                frame, name = VideoFrame(video, time), f"{example.name} at {time:.2f} s"
+                examples.append(example._replace(image=frame, name=name, recording=str(video)))
+    return examples

@@ -1,21 +1,17 @@
-"""Recognise how a data set is laid out, and list its images."""
+"""List a data set's images, with the user's choice of classes and people."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from mien.datasets import fer
-from mien.datasets.classes import EXPRESSIONS, class_name, one_spelling
-from mien.datasets.dataset import PART_NAMES, Dataset, Example, Skipped
-from mien.datasets.folders import read_folders
-from mien.datasets.label_table import SYNONYMS, read_label_table
-from mien.datasets.research import ANGLES, LAYOUTS, Choices, Found, subjects_in_names
+from mien.datasets.classes import class_name, fold, identifier
+from mien.datasets.dataset import Dataset, Example, Skipped, VideoFrame
+from mien.datasets.layouts import read_file, read_folder
+from mien.datasets.research import ANGLES, Choices, subjects_in_names
 from mien.errors import InputError, MienError, check_whole
 from mien.files.output import StrPath
-from mien.files.search import walk
-from mien.files.tables import read_table
-from mien.media import is_image
+from mien.jobs import log
 from mien.media.images import read_grey
 
 TINY = 64
@@ -25,6 +21,8 @@ _SIZE_SAMPLE = 12
 def load_dataset(
     path: StrPath,
     *,
+    layout: str | None = None,
+    label_map: Mapping[str, str] | str | None = None,
     classes: Sequence[str] | str | None = None,
     subject_pattern: str | None = None,
     cropped: bool = False,
@@ -32,12 +30,19 @@ def load_dataset(
     neutral: bool = False,
     frames: int | None = None,
 ) -> Dataset:
-    """List the labelled images of a folder or a CSV table, whose layout is recognised.
+    r"""List the labelled images of a folder or a table, or the coded intervals of videos.
 
     Parameters
     ----------
+    path
+        The folder or table. Its layout is recognised, and refused if it has two readings.
+    layout
+        The role of each level of folders, such as "person/class" or "split/any/class". "names"
+        takes the labels from a research set's file names, whatever folders they lie in.
+    label_map
+        New names for labels, as a mapping or as "1=surprise,2=fear". Equal names merge classes.
     classes
-        Keep only these.
+        Keep only these, by their new names.
     subject_pattern
         A regular expression that finds the person in each file's name, or failing that in its
         path within the set: its first group, or else all that it matches.
@@ -48,30 +53,45 @@ def load_dataset(
     neutral
         For CK+: add each sequence's first frame as neutral. Naming that class does so too.
     frames
-        For CK+ and MUG: how many frames of each sequence to take (by default 1 and 4).
+        How many frames to take of each sequence of CK+ (by default 1) or MUG (4), or of each
+        coded interval (two a second).
+
+    Returns
+    -------
+    The set. Its images are not read until they are needed.
+
+    Examples
+    --------
+    >>> data = mien.load_dataset("faces/", subject_pattern=r"p\d+", label_map={"pain": "other"})
+    >>> data.classes, len(set(data.subjects))
+    (['happiness', 'anger', 'other'], 8)
     """
     root, wanted = Path(path), [class_name(name) for name in _words(classes or ())]
     angles = ANGLES if angles == "all" else [angle.upper() for angle in _words(angles)]
     if not {*angles} <= {*ANGLES}:
         raise MienError(f"The angles must be 'all', or some of {','.join(ANGLES)}.")
     if frames is not None:
-        check_whole("frames", frames, 1, 10**6)
+        frames = check_whole("frames", frames, 1, 10**6)
     if not root.exists():
         raise InputError(f"{root}: there is no such file or folder.")
-    skipped = Skipped()
-    choices = Choices(angles, neutral or "neutral" in wanted, frames)
-    data = _read_folder(root, choices, skipped) if root.is_dir() else _read_table(root, skipped)
+    skipped, choices = Skipped(), Choices(angles, neutral or "neutral" in wanted, frames)
+    if root.is_dir():
+        data = read_folder(root, layout, choices, skipped)
+    else:
+        data = read_file(root, choices, skipped)
     if not data.examples:
         raise InputError(
             f"{root}: no labelled images were found. Sort them into a folder for each class, or "
             "list them in a CSV table with the columns file and label."
         )
+    if label_map:
+        data = _relabelled(data, _pairs(label_map))
     if wanted:
         data = _keep_classes(data, wanted, skipped)
     data = _with_subjects(data, subject_pattern)
-    cropped = cropped or is_tiny(data)
-    layout = "CK+48" if cropped and data.layout == "class folders of CK+" else data.layout
-    return replace(data, layout=layout, cropped=cropped, skipped=dict(skipped))
+    cropped = cropped or data.cropped or is_tiny(data)
+    name = "CK+48" if cropped and data.layout == "class folders of CK+" else data.layout
+    return replace(data, layout=name, cropped=cropped, skipped=dict(skipped))
 
 
 def _words(words: Sequence[str] | str) -> list[str]:
@@ -79,78 +99,34 @@ def _words(words: Sequence[str] | str) -> list[str]:
     return [word.strip() for word in listed if word.strip()]
 
 
-def _read_table(path: Path, skipped: Skipped) -> Dataset:
-    if path.name.lower() == fer.VOTES_FILE:
-        pixels = path.with_name(fer.PIXELS_FILE)
-        examples = fer.relabel(fer.read_fer2013(pixels), path, skipped)
-        return Dataset(path, "FER+", examples, sources=[pixels, path])
-    if is_image(path):
-        raise InputError(f"{path}: this is one image, and a data set is a folder or a CSV table.")
-    if _has_columns(path, ["emotion", "pixels"], {}):
-        return Dataset(path, "FER2013", fer.read_fer2013(path), sources=[path])
-    return Dataset(path, "table", read_label_table(path, skipped), sources=[path])
+def _pairs(label_map: Mapping[str, str] | str) -> list[tuple[str, str]]:
+    if not isinstance(label_map, str):
+        return [(str(old), str(new)) for old, new in label_map.items()]
+    pairs = [tuple(map(str.strip, word.split("="))) for word in _words(label_map)]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise MienError(f"A label map is written as 1=surprise,2=fear, not as '{label_map}'.")
+    return [(old, new) for old, new in pairs]
 
 
-def _has_columns(path: Path, columns: list[str], synonyms: dict[str, str]) -> bool:
-    try:
-        return bool(read_table(path, columns, synonyms))
-    except InputError:
-        return False
-
-
-def _read_folder(root: Path, choices: Choices, skipped: Skipped) -> Dataset:
-    files = {path.relative_to(root).as_posix(): path for path in walk(root)}
-    for name in (fer.VOTES_FILE, fer.PIXELS_FILE):
-        if name in files:
-            return _read_table(files[name], skipped)
-    images = {name: path for name, path in files.items() if is_image(name)}
-    others = {name: path for name, path in files.items() if name not in images}
-    tables = [
-        path for name, path in others.items() if "/" not in name and name.lower().endswith(".csv")
-    ]
-    # Our own results have a file and a label too, and must never be taken for the truth.
-    labelling = [
-        table
-        for table in tables
-        if _has_columns(table, ["file", "label"], SYNONYMS)
-        and not any(_has_columns(table, [ours], {}) for ours in ("face_score", "f0"))
-    ]
-    if len(labelling) > 1:
-        raise InputError(f"{root} holds several label tables. Name one, such as {labelling[0]}.")
-    if labelling:
-        return _read_table(labelling[0], skipped)
-    if unused := [name for name in others if not name.endswith("_emotion.txt")]:
-        skipped["not an image"] = unused
-    if not images:
-        return Dataset(root, "empty", [])
-    if data := _read_research_set(root, images, list(others.values()), choices, skipped):
-        return data
-    examples = list(read_folders(images, skipped))
-    if tables and len({example.label for example in examples}) < 2:
-        # The table was surely meant to hold the labels, so let it say what is wrong.
-        return _read_table(tables[0], skipped)
-    spelling = one_spelling(example.label for example in examples)
-    return Dataset(root, "class folders", [e._replace(label=spelling[e.label]) for e in examples])
-
-
-def _read_research_set(
-    root: Path, images: dict[str, Path], others: list[Path], choices: Choices, skipped: Skipped
-) -> Dataset | None:
-    above = root.resolve().as_posix()
-    tops = {name.partition("/")[0].lower() for name in images if "/" in name}
-    if tops and all(top in PART_NAMES or class_name(top) in EXPRESSIONS for top in tops):
-        return None  # The user has sorted the files, and that outranks their names.
-    for layout in LAYOUTS:
-        pattern = re.compile(layout.pattern + r"\.\w+$", re.IGNORECASE)
-        matches = {name: pattern.search(f"{above}/{name}") for name in images}
-        found = [Found(images[name], name, match) for name, match in matches.items() if match]
-        if 2 * len(found) > len(images):
-            if misnamed := [name for name, match in matches.items() if not match]:
-                skipped[f"not named as in {layout.name}"] = misnamed
-            examples = list(layout.read(found, choices, skipped, others))
-            labels = [path for path in others if path.name.endswith("_emotion.txt")]
-            return Dataset(root, layout.name, examples, sources=labels)
-    return None
+def _relabelled(data: Dataset, pairs: list[tuple[str, str]]) -> Dataset:
+    present = {identifier(name): name for name in data.classes}
+    spelling = {fold(name): name for name in data.classes}
+    renamed: dict[str, str] = {}
+    for old, new in pairs:
+        key, new = identifier(class_name(old)), class_name(new)
+        new = spelling.setdefault(fold(new), new)
+        if renamed.setdefault(key, new) != new:
+            raise MienError(f"The label map gives '{old}' two new names.")
+    if not renamed.keys() & present.keys():
+        raise MienError(
+            f"The label map names no class of {data.path}, which has {', '.join(data.classes)}."
+        )
+    if unknown := [old for old, _ in pairs if identifier(class_name(old)) not in present]:
+        log.warning(
+            "%s has no class %s for the label map to rename.", data.path, ", ".join(unknown)
+        )
+    labels = {name: renamed.get(identifier(name), name) for name in data.classes}
+    return replace(data, examples=[e._replace(label=labels[e.label]) for e in data.examples])
 
 
 def _keep_classes(data: Dataset, wanted: list[str], skipped: Skipped) -> Dataset:
@@ -164,16 +140,22 @@ def _keep_classes(data: Dataset, wanted: list[str], skipped: Skipped) -> Dataset
 
 
 def _with_subjects(data: Dataset, pattern: str | None) -> Dataset:
-    if pattern is not None:
-        layout, subjects = data.layout, _match_subjects(data.examples, pattern)
-    elif data.subjects is None and (
-        known := subjects_in_names([PurePosixPath(example.name).stem for example in data.examples])
-    ):
-        layout, subjects = f"{data.layout} of {known[0]}", known[1]
-    else:
+    if pattern:
+        pairs = zip(data.examples, _match_subjects(data.examples, pattern), strict=True)
+        return replace(data, examples=[e._replace(subject=subject) for e, subject in pairs])
+    if data.subjects is not None:
         return data
+    known = subjects_in_names([PurePosixPath(example.name).stem for example in data.examples])
+    if known is None:
+        return data
+    name, subjects = known
     pairs = zip(data.examples, subjects, strict=True)
-    return replace(data, layout=layout, examples=[e._replace(subject=s) for e, s in pairs])
+    if all(subjects):
+        examples = [example._replace(subject=subject) for example, subject in pairs]
+    else:
+        # Some files are of other people. Those who are known still stay in one fold.
+        examples = [example._replace(recording=subject) for example, subject in pairs]
+    return replace(data, layout=f"{data.layout} of {name}", examples=examples)
 
 
 def _match_subjects(examples: Sequence[Example], pattern: str) -> list[str]:
@@ -183,10 +165,12 @@ def _match_subjects(examples: Sequence[Example], pattern: str) -> list[str]:
         raise MienError(f"The subject pattern is no regular expression: {error}.") from error
     subjects = []
     for example in examples:
-        match = compiled.search(PurePosixPath(example.name).name) or compiled.search(example.name)
+        is_frame = isinstance(example.image, VideoFrame)
+        name = example.name.rpartition(" at ")[0] if is_frame else example.name
+        match = compiled.search(PurePosixPath(name).name) or compiled.search(name)
         subject = match and match.group(min(compiled.groups, 1))
         if not subject:
-            raise MienError(f"The subject pattern finds no person in '{example.name}'.")
+            raise MienError(f"The subject pattern finds no person in '{name}'.")
         subjects.append(subject.casefold())
     return subjects
 
@@ -196,7 +180,7 @@ def is_tiny(data: Dataset) -> bool:
     readable = False
     for example in data.examples[:: len(data) // _SIZE_SAMPLE + 1]:
         try:
-            if max(read_grey(example.image).shape) > TINY:
+            if isinstance(example.image, VideoFrame) or max(read_grey(example.image).shape) > TINY:
                 return False
             readable = True
         except InputError:

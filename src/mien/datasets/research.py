@@ -140,7 +140,8 @@ LAYOUTS = (
     Layout(
         "JAFFE", rf"/([a-z]{{2}})[.-]({_CODE})\d\.\d+", _jaffe, r"([a-z]{2})[.-][a-z]{2}\d\.\d+"
     ),
-    Layout("KDEF", rf"/([ab])([fm]\d\d)({_CODE})(s|[hf][lr])", _kdef, r"[ab]([fm]\d\d)[a-z]{3,4}"),
+    # Two of KDEF's own files, AF31V and AM31H, lack part of their names.
+    Layout("KDEF", rf"/([ab])([fm]\d\d)({_CODE})(s|[hf][lr])", _kdef, r"[ab]([fm]\d\d)[a-z]{1,4}"),
     Layout("CK+", r"/(s\d{3})/(\d{3})/s\d{3}_\d{3}_\d{8}", _ck, r"(s\d{3})_\d{3}_\d{8}"),
     Layout("TFEID", r"/dfh_([a-z]+)_x/([fm]\d+)_dfh_\w+", _tfeid, r"([fm]\d+)_dfh_\w+"),
     Layout("MUG", r"/(\d+)/([a-z]+)/([^/]+)/img_\d+", _mug),
@@ -148,10 +149,15 @@ LAYOUTS = (
 
 
 def subjects_in_names(stems: list[str]) -> tuple[str, list[str]] | None:
-    """The research set and the people, if every file is still named as that set names it."""
+    """The research set that most files are named as, and each one's person, or "" if it has none.
+
+    A name may have gained a prefix or a suffix, as copies' names do.
+    """
     for layout in LAYOUTS:
-        if layout.subject and all(re.fullmatch(layout.subject, stem, re.I) for stem in stems):
-            return layout.name, [
-                re.sub(layout.subject, r"\1", s, flags=re.I).upper() for s in stems
-            ]
+        if layout.subject is None:
+            continue
+        pattern = re.compile(rf"(?<![a-z0-9]){layout.subject}(?![a-z0-9])", re.IGNORECASE)
+        subjects = [match[1].upper() if (match := pattern.search(s)) else "" for s in stems]
+        if 2 * sum(map(bool, subjects)) > len(stems):
+            return layout.name, subjects
     return None

@@ -1,11 +1,13 @@
 """Crops to features. Each descriptor is a scikit-learn transformer of (n, h, w) grey images."""
 
 from mien.descriptors.base import Descriptor, Pixels
-from mien.descriptors.embedding import Embedding
+from mien.descriptors.circular_lbp import CircularLBP
+from mien.descriptors.embedding import Actions, Embedding
 from mien.descriptors.gabor import Gabor
 from mien.descriptors.gmrf import GMRF
 from mien.descriptors.hog import HOG
 from mien.descriptors.local_pattern import LocalPattern, code_maps
+from mien.descriptors.lpq import LPQ
 from mien.descriptors.msflbp import MSFLBP
 from mien.descriptors.multi_block import MultiBlockLBP
 from mien.descriptors.patterns import PATTERNS, register_pattern
@@ -14,9 +16,12 @@ from mien.descriptors.saae import SAAE
 __all__ = [
     "GMRF",
     "HOG",
+    "LPQ",
     "MSFLBP",
     "PATTERNS",
     "SAAE",
+    "Actions",
+    "CircularLBP",
     "Descriptor",
     "Embedding",
     "Gabor",

@@ -34,6 +34,11 @@ class Descriptor(TransformerMixin, BaseEstimator):
     """Turns (n, h, w) grey images into (n, d) float32 features, and learns nothing from them.
 
     A subclass gives `length` and `_fill`.
+
+    Examples
+    --------
+    >>> mien.descriptors.HOG().length((64, 64))
+    1764
     """
 
     n_jobs: int | None
@@ -72,7 +77,18 @@ class Descriptor(TransformerMixin, BaseEstimator):
 
 
 class Pixels(Descriptor):
-    """The grey levels themselves, from 0 to 1: the baseline that a descriptor should beat."""
+    """The grey levels themselves, from 0 to 1: the baseline that a descriptor should beat.
+
+    Parameters
+    ----------
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.Pixels().transform(crops).shape
+    (4, 2304)
+    """
 
     def __init__(self, *, n_jobs: int | None = None) -> None:
         self.n_jobs = n_jobs

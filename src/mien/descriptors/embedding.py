@@ -1,4 +1,6 @@
-"""The inner features of the bundled expression network."""
+"""Features that the bundled expression network gives."""
+
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,14 +11,10 @@ from mien.networks import Network, bundled
 _MAP_SIDE = 4
 
 
-class Embedding(Descriptor):
-    """The network's last two feature maps, for crops made by `mien.faces.NETWORK_CROP`.
+class NetworkOutput(Descriptor):
+    """One of the expression network's outputs, which a subclass names."""
 
-    Parameters
-    ----------
-    network
-        None for the bundled one. A saved model keeps a copy of the one it was trained with.
-    """
+    output: ClassVar[str]
 
     def __init__(self, network: Network | None = None, *, n_jobs: int | None = None) -> None:
         self.network = network
@@ -29,13 +27,49 @@ class Embedding(Descriptor):
     def length(self, shape: Shape) -> int:
         wanted = self._network.shapes["grey"]
         if tuple(shape) != wanted:
-            raise MienError(f"The embedding takes crops of the shape {wanted}, not {shape}.")
-        return self._network.shapes["embedding"][0]
+            raise MienError(f"The network takes crops of the shape {wanted}, not {shape}.")
+        return self._network.shapes[self.output][0]
+
+    def _fill(self, images: np.ndarray, features: np.ndarray) -> None:
+        features[:] = self._network(images, self.output)[0]
+
+
+class Embedding(NetworkOutput):
+    """The network's last two feature maps, for crops made by `mien.faces.NETWORK_CROP`.
+
+    Parameters
+    ----------
+    network
+        None for the bundled one. A saved model keeps a copy of the one it was trained with.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.Embedding().transform(crops).shape
+    (4, 6144)
+    """
+
+    output = "embedding"
 
     def by_cell(self, values: np.ndarray, shape: Shape) -> np.ndarray:
         return values.reshape(-1, _MAP_SIDE, _MAP_SIDE).sum(axis=0)
 
-    def _fill(self, images: np.ndarray, features: np.ndarray) -> None:
-        # One at a time is no slower, and keeps the rounding the same in any batch.
-        for image, row in zip(images, features, strict=True):
-            row[:] = self._network(image[None], "embedding")[0][0]
+
+class Actions(NetworkOutput):
+    """The strength of each facial action, for crops made by `mien.faces.NETWORK_CROP`.
+
+    Parameters
+    ----------
+    network
+        None for the bundled one. A saved model keeps a copy of the one it was trained with.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.Actions().transform(crops).shape
+    (4, 12)
+    """
+
+    output = "actions"

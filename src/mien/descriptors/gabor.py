@@ -36,6 +36,13 @@ class Gabor(Descriptor):
         Frequencies, from 0.25 cycles a pixel down in steps of half an octave.
     directions
         Spread over 180 degrees. A 64x64 image gives 163,840 features by default.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.Gabor(scales=2, directions=4).transform(crops).shape
+    (4, 18432)
     """
 
     def __init__(self, scales: int = 5, directions: int = 8, *, n_jobs: int | None = None) -> None:

@@ -9,7 +9,7 @@ from numba import uint64
 
 from mien.descriptors.base import Descriptor, Shape
 from mien.descriptors.histograms import grid_edges
-from mien.errors import MienError, check_whole
+from mien.errors import MienError, check_flag, check_number, check_whole
 from mien.kernels import kernel
 
 # One of each symmetric pair of neighbours, nearest first. Order 2 takes the first four.
@@ -152,6 +152,13 @@ class GMRF(Descriptor):
         Add LBP and GBP codes as regressors, giving 6 or 18 coefficients.
     ridge
         Added to each regressor's variance, in squared grey levels. 0 is the paper's plain fit.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.GMRF(grids=9).transform(crops).shape
+    (4, 54)
     """
 
     def __init__(
@@ -172,10 +179,9 @@ class GMRF(Descriptor):
     def _regressors(self) -> tuple[np.ndarray, np.ndarray]:
         if self.order not in (2, 5):
             raise MienError(f"order must be 2 or 5, not {self.order!r}.")
-        if not (isinstance(self.ridge, int | float) and 0 <= self.ridge < np.inf):
-            raise MienError(f"ridge must be a number of at least 0, not {self.ridge!r}.")
+        check_number("ridge", self.ridge, 0)
         pairs, rings = (4, 1) if self.order == 2 else (12, 3)
-        return PAIRS[:pairs], RINGS[: rings if self.improved else 0]
+        return PAIRS[:pairs], RINGS[: rings if check_flag("improved", self.improved) else 0]
 
     def _edges(self, shape: Shape) -> list[tuple[np.ndarray, np.ndarray]]:
         counts = [check_whole("Each of grids", count, 1, 4096) for count in np.ravel(self.grids)]

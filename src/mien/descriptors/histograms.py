@@ -22,7 +22,7 @@ _BLOCK_COLUMNS = 2048
 
 def grid_edges(grid: Any, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
     """Where the rows and the columns of cells begin and end. Every pixel is in one cell."""
-    counts = tuple(grid) if isinstance(grid, tuple | list) else (grid, grid)
+    counts = tuple(grid) if np.ndim(grid) else (grid, grid)
     if len(counts) != 2:
         raise MienError(f"The grid must be a number of rows and of columns, not {grid!r}.")
     rows, columns = (check_whole("Each side of the grid", count, 1, 10**6) for count in counts)
@@ -125,7 +125,7 @@ class CodeHistogram(Descriptor):
         return (len(rows) - 1) * (len(columns) - 1) * maps * bins
 
     def code_maps(self, image: Any) -> np.ndarray:
-        """The (maps, h, w) codes of one grey image. Edge pixels are repeated."""
+        """The (maps, h, w) codes of one grey image."""
         images = as_stack(np.asarray(image)[None])
         self._layout()
         codes = self._mapped(images, 0, images.shape[1])[0, :, : images.shape[2]]

@@ -16,6 +16,13 @@ class HOG(Descriptor):
         The side of a cell in pixels. Pixels past the last whole cell are left out.
     orientations
         Bins for each cell. A 64x64 image gives 1,764 features by default.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.HOG().transform(crops).shape
+    (4, 900)
     """
 
     def __init__(self, cell: int = 8, orientations: int = 9, *, n_jobs: int | None = None) -> None:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from mien.descriptors.circular_lbp import CircularLBP
 from mien.descriptors.histograms import CodeHistogram, Grid
+from mien.descriptors.lpq import LPQ
 from mien.descriptors.patterns import PARAMETERS, PATTERNS
 from mien.descriptors.patterns.registry import Pattern
-from mien.errors import look_up
+from mien.errors import known_name, look_up
 
 
 class LocalPattern(CodeHistogram):
@@ -28,8 +30,8 @@ class LocalPattern(CodeHistogram):
 
     Examples
     --------
-    >>> LocalPattern("ltp", grid=(2, 2)).fit_transform(np.zeros((3, 8, 8), np.uint8)).shape
-    (3, 2048)
+    >>> mien.descriptors.LocalPattern("ltp", grid=(2, 2)).transform(crops).shape
+    (4, 2048)
     """
 
     def __init__(
@@ -70,5 +72,29 @@ class LocalPattern(CodeHistogram):
 
 
 def code_maps(image: Any, name: str = "lbp", **parameters: Any) -> np.ndarray:
-    """A pattern's (maps, h, w) codes for one grey image. Edge pixels are repeated."""
-    return LocalPattern(name, **parameters).code_maps(image)
+    """The code that a local pattern gives each pixel of one image.
+
+    Parameters
+    ----------
+    image
+        An (h, w) grey image.
+    name
+        One of the patterns that `mien list` shows, "circular-lbp" or "lpq".
+    **parameters
+        Those of `LocalPattern`, `CircularLBP` or `LPQ`.
+
+    Returns
+    -------
+    The codes, as (maps, h, w) unsigned integers.
+
+    Examples
+    --------
+    >>> mien.descriptors.code_maps(crops[0], "circular-lbp", points=8, radius=2).shape
+    (1, 48, 48)
+    """
+    baselines: dict[str, type[CodeHistogram]] = {"circular-lbp": CircularLBP, "lpq": LPQ}
+    name = known_name(PATTERNS | baselines, name, "pattern")
+    descriptor = (
+        baselines[name](**parameters) if name in baselines else LocalPattern(name, **parameters)
+    )
+    return descriptor.code_maps(image)

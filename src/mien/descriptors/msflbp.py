@@ -61,6 +61,13 @@ class MSFLBP(CodeHistogram):
         True for the usual 5x5 unsharp mask, False for none, or your own 5x5 kernel.
     mapping
         "uniform" for the paper's 59 bins, or None for all 256.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.MSFLBP(grid=2).transform(crops).shape
+    (4, 236)
     """
 
     def __init__(
@@ -82,7 +89,7 @@ class MSFLBP(CodeHistogram):
         pair, mask = self.kernels, self.sharpen
         if isinstance(pair, str):
             pair = look_up(KERNELS, pair, "kernel pair")
-        if isinstance(mask, bool):
+        if isinstance(mask, bool | np.bool_):
             mask = UNSHARP if mask else np.pad([[1]], 2)
         wrong = MienError(
             "kernels must be a 3x3 and a 5x5 array, and sharpen a 5x5 array or a bool."

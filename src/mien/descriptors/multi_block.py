@@ -53,6 +53,13 @@ class MultiBlockLBP(CodeHistogram):
         Rows and columns of cells. The paper takes one histogram of the whole image.
     mapping
         "uniform" folds the 256 bins into 59. The "uniform" of the paper's name is not this.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.MultiBlockLBP(scale=3).transform(crops).shape
+    (4, 256)
     """
 
     def __init__(

@@ -17,6 +17,13 @@ class SAAE(Descriptor):
     ----------
     sectors
         From 1 to 15 equal angles, clockwise from the right.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.SAAE().transform(crops).shape
+    (4, 10)
     """
 
     def __init__(self, sectors: int = 10, *, n_jobs: int | None = None) -> None:

@@ -1,160 +1,149 @@
-"""Rank many methods on the same faces and the same folds."""
+"""Run many methods on the same faces and the same folds."""
 
+import os
 import timeit
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from sklearn.base import clone
 
+from mien.cluster import map_on
 from mien.datasets.dataset import Dataset
 from mien.descriptors import PATTERNS
-from mien.errors import MienError
-from mien.evaluation.experiment import Answers, Experiment
+from mien.evaluation import design
+from mien.evaluation.experiment import Answers, Contender, Experiment
 from mien.evaluation.metrics import Evaluation
-from mien.evaluation.resampling import holm, sign_flip_test
-from mien.evaluation.validation import set_up
+from mien.evaluation.ranking import Comparison
+from mien.evaluation.sweeps import Entry, Sweep, contenders_of
 from mien.files.output import StrPath
-from mien.jobs import ordered_map, progress, threads
-from mien.methods.job import Job
+from mien.jobs import progress, threads
+from mien.methods.degradation import Degradation
+from mien.methods.job import Job, JobOptions, as_dataset
 from mien.methods.method import Method
 
-BASELINE = "pixels"
-SIGNIFICANCE = 0.05
-OPTIMISM = (
-    "The winner's score is optimistic, since the winner was picked on these same folds. "
-    "Confirm it on other data with --test."
-)
 _TIMED_IMAGES = 16
 
+Data = Dataset | StrPath
+# For each contender's name, its evaluations in the form that `keep` gives.
+Kept = Mapping[str, Sequence[Mapping[str, Any]]]
 
-@dataclass(frozen=True, eq=False)
-class Comparison(Sequence[Evaluation]):
-    """Evaluations by falling mean recall, and the `baseline` of raw pixels."""
 
-    ranking: list[Evaluation]
-    baseline: Evaluation | None = None
+class ComparisonOptions(JobOptions, total=False):
+    """The keywords of `compare`."""
 
-    @classmethod
-    def of(cls, evaluations: Sequence[Evaluation]) -> "Comparison":
-        ranking = sorted(evaluations, key=lambda each: (-each.mean_recall, each.method))
-        others = [each for each in ranking if each.method != BASELINE]
-        baseline = next((each for each in ranking if each.method == BASELINE), None)
-        return cls(others, baseline) if others else cls(ranking)
+    protocol: str | None
+    folds: int
+    test: Data | Sequence[Data] | None
+    degrade: str | Sequence[str] | None
+    sweep: Sweep | None
 
-    def __len__(self) -> int:
-        return len(self.ranking)
 
-    def __getitem__(self, index: Any) -> Any:
-        return self.ranking[index]
+class _Outcome(NamedTuple):
+    """One contender's answers for each set to test on and each level, and its speed."""
 
-    @property
-    def rows(self) -> list[Evaluation]:
-        return [*self.ranking, *filter(None, [self.baseline])]
-
-    @cached_property
-    def p_values(self) -> dict[str, float]:
-        """For each but the best, a paired test against it over people, with Holm's correction."""
-        best, *others = self.rows
-        tests = [
-            sign_flip_test(best.unit_contributions - other.unit_contributions, best.seed)
-            for other in others
-        ]
-        return dict(zip((o.method for o in others), holm(np.array(tests)).tolist(), strict=True))
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        people = len(self.ranking[0].unit_contributions)
-        too_few = len(self.p_values) * 0.5 ** (people - 1) >= SIGNIFICANCE
-        warning = f"With {people} people and {len(self.rows)} rows, no gap can be shown to be real."
-        return (
-            *dict.fromkeys(n for row in self.rows for n in row.notes),
-            *[warning] * too_few,
-            OPTIMISM,
-        )
-
-    def to_list(self) -> list[dict[str, Any]]:
-        return [
-            row.to_dict()
-            | {
-                "baseline": row is self.baseline,
-                "p_value": (p := self.p_values.get(row.method)),
-                "differs_from_best": p is not None and p < SIGNIFICANCE,
-                "extraction_ms": row.extraction_ms,
-                "definition": str(PATTERNS[row.method].grade) if row.method in PATTERNS else None,
-                "notes": self.notes,
-            }
-            for row in self.rows
-        ]
+    answers: list[list[Answers]]
+    extraction_ms: float | None
 
 
 def compare(
-    data: Dataset | StrPath, methods: Sequence[str | Method] | None = None, **options: Any
+    data: Data, methods: Sequence[Entry] | None = None, **options: Unpack[ComparisonOptions]
 ) -> Comparison:
-    """Evaluate the methods, by default every pattern, beside raw pixels.
+    """Evaluate several methods on the same faces and folds, beside raw pixels.
 
-    The options are those of `evaluate`. A setting goes to each method that has it.
+    Parameters
+    ----------
+    data
+        What `load_dataset` gave, or a folder or table for it to read.
+    methods
+        Names, `Method`s, models, model files or "builtin". By default, all 46 patterns.
+    test
+        One or several other sets to test on.
+    degrade
+        Kinds of harm for the test images, such as ["noise=10", "noise=20"]. Each method is fitted
+        once for them all.
+    sweep
+        For "size", "grid", "classifier" or any setting, the values that each get a row.
+    **options
+        The others of `evaluate`. A setting goes to each method that has it.
+
+    Returns
+    -------
+    The evaluations, best first.
+
+    Examples
+    --------
+    >>> comparison = mien.compare("faces/", ["lbp"], sweep={"grid": [2, 4]})
+    >>> sorted(row.method for row in comparison)
+    ['lbp grid=2', 'lbp grid=4']
     """
-    return Comparison.of(list(each_evaluation(data, methods, **options)))
+    return Comparison.of([row for rows in run_each(data, methods, {}, options) for row in rows])
 
 
-def each_evaluation(
-    data: Dataset | StrPath,
-    methods: Sequence[str | Method] | None = None,
-    *,
-    protocol: str | None = None,
-    folds: int = 10,
-    test: Dataset | StrPath | None = None,
-    finished: Mapping[str, Mapping[str, Any]] = {},
-    **options: Any,
-) -> Iterator[Evaluation]:
-    """`compare`'s rows as they finish. Those in `finished`, from `keep`, are not run again."""
-    names = [methods] if isinstance(methods, str) else list(methods or PATTERNS)
-    job = Job.of(data, [*names, BASELINE], **options)
-    unique = {method.name: method for method in reversed(job.methods)}
-    asked_for = {method.name for method in job.methods[:-1]}
-    if any(isinstance(n, Method) for n in names) and len(asked_for) < len(names):
-        raise MienError("The methods in a comparison must have different names.")
-    # Neighbours in this order take about as long, so no thread waits for another.
-    job = replace(job, methods=sorted(unique.values(), key=lambda m: (-m.length, m.name)))
+def run_each(
+    data: Data, methods: Sequence[Entry] | None, kept: Kept, options: ComparisonOptions
+) -> Iterator[list[Evaluation]]:
+    """Each contender's evaluations as they finish. Those that were `kept` are not run again."""
+    rest: dict[str, Any] = dict(options)
+    protocol, folds = rest.pop("protocol", None), rest.pop("folds", 10)
+    tests, sweep = _listed(rest.pop("test", None)), rest.pop("sweep", None) or {}
+    levels = None, *dict.fromkeys(map(Degradation.parse, _listed(rest.pop("degrade", None))))
+    job = Job.of(data, **rest)
+    contenders = contenders_of(job, _listed(methods) or list(PATTERNS), sweep)
     with threads(job.jobs):
-        experiments = set_up(job, protocol, folds, test)
-        due = [method for method in job.methods if method.name not in finished]
-        fresh = ordered_map(partial(_run, experiments), due, scheduler=job.scheduler)
-        for method in progress(job.methods, "Methods", len(job.methods)):
-            kept = finished.get(method.name)
-            found, milliseconds = _restore(kept) if kept else next(fresh)
-            evaluation = experiments[method.detector].evaluation(method.name, found, method.length)
-            yield replace(evaluation, extraction_ms=milliseconds)
+        if tests:
+            designs = design.across_sets(
+                job, contenders, protocol, [*map(as_dataset, tests)], levels
+            )
+        else:
+            designs = [design.within_one_set(job, contenders, protocol, folds, levels)]
+        due = [contender for contender in contenders if contender.name not in kept]
+        fresh = map_on(job.scheduler, partial(_run, designs), due)
+        for contender in progress(contenders, "Methods", len(contenders)):
+            rows = kept.get(contender.name)
+            outcome = _restored(rows, len(levels)) if rows else next(fresh)
+            yield [
+                replace(evaluation, extraction_ms=outcome.extraction_ms)
+                for experiments, answers in zip(designs, outcome.answers, strict=True)
+                for evaluation in experiments[contender.detector].evaluations(contender, answers)
+            ]
+
+
+def _listed(one_or_several: Any) -> list[Any]:
+    if one_or_several is None:
+        return []
+    is_one = isinstance(one_or_several, str | os.PathLike | Dataset)
+    return [one_or_several] if is_one else list(one_or_several)
 
 
 def keep(evaluation: Evaluation) -> dict[str, Any]:
     """A finished row as JSON: its figures to read, and its answers to resume from."""
-    answers = {
-        "predicted": evaluation.predicted.tolist(),
-        "confidence": evaluation.confidence.tolist(),
-    }
+    answers = {name: getattr(evaluation, name).tolist() for name in Answers._fields}
     return evaluation.to_dict() | {"extraction_ms": evaluation.extraction_ms} | answers
 
 
-def _restore(row: Mapping[str, Any]) -> tuple[Answers, float]:
-    return (np.array(row["predicted"]), np.array(row["confidence"])), row["extraction_ms"]
+def _restored(rows: Sequence[Mapping[str, Any]], levels: int) -> _Outcome:
+    answers = [Answers(*(np.array(row[name]) for name in Answers._fields)) for row in rows]
+    by_test = [answers[start : start + levels] for start in range(0, len(answers), levels)]
+    return _Outcome(by_test, rows[0]["extraction_ms"])
 
 
-def _run(experiments: Mapping[str, Experiment], method: Method) -> tuple[Answers, float]:
-    experiment = experiments[method.detector]
-    return experiment.answer(method), _extraction_ms(method, experiment)
+def _run(designs: Sequence[design.Experiments], contender: Contender) -> _Outcome:
+    experiments = [each[contender.detector] for each in designs]
+    answers = [experiment.answer(contender) for experiment in experiments]
+    if not isinstance(contender, Method):
+        return _Outcome(answers, None)
+    return _Outcome(answers, _extraction_ms(contender, experiments[0]))
 
 
 def _extraction_ms(method: Method, experiment: Experiment) -> float:
     """One thread's time for one crop: the least of a few tries, as other work goes on beside."""
     seconds = 0.0
     for feature in method.features:
-        crops = experiment.cropped.measures[feature.crop][:_TIMED_IMAGES]
+        crops = experiment.cropped.clean[feature.crop][:_TIMED_IMAGES]
         descriptor = clone(feature.descriptor).set_params(n_jobs=1)
-        seconds += min(
-            timeit.repeat(partial(descriptor.transform, crops), number=1, repeat=4)
-        ) / len(crops)
+        tries = timeit.repeat(partial(descriptor.transform, crops), number=1, repeat=4)
+        seconds += min(tries) / len(crops)
     return 1000 * seconds

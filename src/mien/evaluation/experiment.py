@@ -1,49 +1,83 @@
-"""Run a method over the folds of a data set whose faces have been found."""
+"""Run a method or a finished model over the folds of a data set whose faces have been found."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mien.classifiers.samples import Samples
 from mien.errors import MienError
-from mien.evaluation.metrics import NO_FACE, Evaluation
+from mien.evaluation.metrics import NO_ANSWER, Evaluation
+from mien.faces import Face
 from mien.jobs import run_all
-from mien.methods.cropping import Cropped
-from mien.methods.method import Method
+from mien.measurements.expression import FaceModel
+from mien.methods.cropping import Cropped, Extractor
+from mien.methods.degradation import Degradation
+from mien.methods.method import Method, for_classes
+from mien.methods.model import Model
+from mien.methods.settings import all_settings
 from mien.splits.folds import Fold
 from mien.splits.protocols import Items, Plan
 
-# For each test image, the index of its likeliest class and that class's probability.
-Answers = tuple[np.ndarray, np.ndarray]
+
+class Answers(NamedTuple):
+    """For each test image, the index of its likeliest class and that class's probability."""
+
+    predicted: np.ndarray
+    confidence: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, found: np.ndarray) -> "Answers":
+        """`probabilities` has a row for each image in which a face was `found`."""
+        predicted, confidence = np.full(len(found), NO_ANSWER), np.zeros(len(found))
+        predicted[found], confidence[found] = (
+            probabilities.argmax(axis=1),
+            probabilities.max(axis=1),
+        )
+        return cls(predicted, confidence)
+
+    @classmethod
+    def joined(cls, answers: Sequence["Answers"]) -> "Answers":
+        return cls(*map(np.concatenate, zip(*answers, strict=True)))
 
 
-def items_of(cropped: Cropped) -> Items:
-    """Images with no face are nobody's duplicates, or blank frames would link their people."""
-    data = cropped.data
-    return Items(
-        data.labels, cropped.signatures * cropped.found[:, None], data.subjects, data.parts
-    )
+@dataclass(frozen=True)
+class Finished:
+    """A model that is tested as it is. It is equal to another of the same name."""
+
+    name: str
+    detector: str
+    model: FaceModel = field(compare=False)
+
+    def stack(self, faces: Sequence[Face]) -> np.ndarray:
+        return self.model.probabilities(faces)
 
 
-def answers(probabilities: np.ndarray, found: np.ndarray) -> Answers:
-    predicted, confidence = np.full(len(found), NO_FACE), np.zeros(len(found))
-    predicted[found], confidence[found] = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    return predicted, confidence
+# What one row of a table measures.
+Contender = Method | Finished
+
+
+def extractors_of(contender: Contender) -> list[Extractor]:
+    return [*contender.crops] if isinstance(contender, Method) else [contender]
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """Faces and folds, on which any number of methods can be tried alike.
 
-    `grouped` keeps people whole in the inner folds too; only the papers' protocols do not. Nor do
-    their tables need `calibrated` probabilities.
+    Each is fitted on unharmed images, and tested at each of the `levels` of degradation. `grouped`
+    keeps people whole in the inner folds too; only the papers' protocols do not. Nor do their
+    tables need `calibrated` probabilities. `test` names a second set that the test images are from.
     """
 
     cropped: Cropped
     items: Items
     plan: Plan
     seed: int
+    levels: tuple[Degradation | None, ...] = (None,)
+    test: str | None = None
     grouped: bool = True
     calibrated: bool = True
 
@@ -51,45 +85,88 @@ class Experiment:
     def tested(self) -> np.ndarray:
         return np.concatenate([test for _, test in self.plan.folds])
 
-    def answer(self, method: Method, samples: Samples | None = None) -> Answers:
-        """Fit the method afresh in each fold. `samples` may be shared, as they learn nothing."""
-        cropped, classes = self.cropped, self.cropped.data.classes
-        shared = samples or method.prepared(cropped.measures)
-        groups = self.items.groups if self.grouped else None
-
-        def run(fold: Fold) -> Answers:
-            train, test = fold[0][cropped.found[fold[0]]], fold[1]
-            labels = self.items.labels[train]
-            if len(set(labels)) < 2:
-                raise MienError("A training fold has faces of only one class: add more images.")
-            inner = None if groups is None else groups[train]
-            fitted = method.fit(
-                shared[cropped.rows(train)], labels, inner, self.seed, self.calibrated
-            )
-            rows, probabilities = cropped.rows(test), np.empty((0, len(classes)))
-            if len(rows):
-                probabilities = fitted.probabilities(shared[rows], classes)
-            return answers(probabilities, cropped.found[test])
-
-        predicted, confidence = zip(*run_all(run, self.plan.folds, "Folds"), strict=True)
-        return np.concatenate(predicted), np.concatenate(confidence)
-
-    def evaluation(self, name: str, found: Answers, features: int | None = None) -> Evaluation:
-        data = self.cropped.data
-        return Evaluation(
-            name,
-            self.plan.protocol,
-            tuple(data.classes),
-            [data.examples[image] for image in self.tested],
-            *found,
-            units=self.items.groups[self.tested],
-            dataset=str(data.path),
-            folds=len(self.plan.folds),
-            seed=self.seed,
-            features=features,
-            notes=self.plan.notes,
-            errors=tuple(self.cropped.errors),
+    def answer(self, contender: Contender, samples: Samples | None = None) -> list[Answers]:
+        """The answers at each level. `samples` may be shared, as they learn nothing."""
+        if isinstance(contender, Finished):
+            return [self._ask(contender, level) for level in self.levels]
+        clean = samples or contender.prepared(self.cropped.clean)
+        by_level = [
+            contender.samples(self.cropped.arrays[level]) if level else clean
+            for level in self.levels
+        ]
+        by_fold = run_all(
+            lambda fold: self._fit_and_ask(contender, clean, by_level, fold),
+            self.plan.folds,
+            "Folds",
         )
+        return [Answers.joined(answers) for answers in zip(*by_fold, strict=True)]
 
-    def run(self, method: Method, samples: Samples | None = None) -> Evaluation:
-        return self.evaluation(method.name, self.answer(method, samples), method.length)
+    def _fit_and_ask(
+        self, method: Method, clean: Samples, by_level: list[Samples], fold: Fold
+    ) -> list[Answers]:
+        cropped, classes = self.cropped, self.cropped.data.classes
+        train, test = fold[0][cropped.found[fold[0]]], fold[1]
+        labels = self.items.labels[train]
+        if len(set(labels)) < 2:
+            raise MienError("A training fold has faces of only one class: add more images.")
+        groups = self.items.groups[train] if self.grouped else None
+        fitted = method.fit(clean[cropped.rows(train)], labels, groups, self.seed, self.calibrated)
+        rows, nothing = cropped.rows(test), np.empty((0, len(classes)))
+        return [
+            Answers.of(
+                fitted.probabilities(samples[rows], classes) if len(rows) else nothing,
+                cropped.found[test],
+            )
+            for samples in by_level
+        ]
+
+    def _ask(self, finished: Finished, level: Degradation | None) -> Answers:
+        cropped = self.cropped
+        own = cropped.arrays[level][finished][cropped.rows(self.tested)]
+        chances = for_classes(own, finished.model.classes, cropped.data.classes)
+        chances /= chances.sum(axis=1, keepdims=True).clip(1e-300)
+        return Answers.of(chances, cropped.found[self.tested])
+
+    def evaluations(self, contender: Contender, answers: Sequence[Answers]) -> list[Evaluation]:
+        """An evaluation for each level."""
+        data = self.cropped.data
+        notes = self.plan.notes
+        if isinstance(contender, Finished):
+            notes += tuple(self._notes_on(contender))
+        settings = all_settings(contender) if isinstance(contender, Method) else {}
+        return [
+            Evaluation(
+                contender.name,
+                self.plan.protocol,
+                tuple(data.classes),
+                [data.examples[image] for image in self.tested],
+                *found,
+                units=self.items.groups[self.tested],
+                unit=self.items.unit,
+                dataset=str(data.path),
+                test=self.test,
+                degrade=str(level) if level else None,
+                settings=settings or {"detector": contender.detector},
+                folds=len(self.plan.folds),
+                seed=self.seed,
+                features=contender.length if isinstance(contender, Method) else None,
+                notes=notes,
+                errors=tuple(self.cropped.errors),
+            )
+            for level, found in zip(self.levels, answers, strict=True)
+        ]
+
+    def _notes_on(self, finished: Finished) -> list[str]:
+        model, classes, notes = finished.model, self.cropped.data.classes, []
+        if absent := [name for name in model.classes if name not in classes]:
+            notes.append(f"The model chose among this set's classes, without {', '.join(absent)}.")
+        if unknown := [name for name in classes if name not in model.classes]:
+            notes.append(f"The model does not know {', '.join(unknown)}, which counts as wrong.")
+        if isinstance(model, Model):
+            is_tested = np.isin(np.arange(len(self.cropped.data)), self.tested)
+            notes += model.provenance.notes_on(self.cropped.subset(is_tested))
+        return notes if self.plan.protocol == "model" else [f"{finished.name}: {n}" for n in notes]
+
+    def run(self, contender: Contender, samples: Samples | None = None) -> Evaluation:
+        """The evaluation at the first level."""
+        return self.evaluations(contender, self.answer(contender, samples))[0]

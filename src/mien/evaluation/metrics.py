@@ -1,15 +1,17 @@
 """The outcome of an evaluation, and every figure that follows from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn import metrics
 
 from mien.datasets.dataset import Example
-from mien.evaluation.resampling import intervals
+from mien.resampling import intervals
 
-NO_FACE = -1
+NO_ANSWER = -1
 CALIBRATION_BINS = 15
 
 
@@ -23,7 +25,21 @@ class Evaluation:
         The index of the likeliest class and its probability; -1 and 0 where no face was found,
         which counts as wrong.
     units : (images,) array
-        What intervals resample: the person, or else the group of duplicates.
+        What intervals resample: each image's person, recording or group of duplicates.
+    unit
+        Which of those they are: "person", "recording" or "image".
+    test, degrade
+        The other set that was tested on, and the harm done to the test images, if any.
+    settings
+        Every choice that the method held.
+    notes, errors
+        What a reader must know to judge the figures, and the files that could not be read.
+
+    Examples
+    --------
+    >>> result = mien.evaluate("faces/", "hog")
+    >>> result.images, result.confusion_matrix.shape, list(result.per_class["pain"])[:3]
+    (48, (3, 3), ['precision', 'recall', 'f1'])
     """
 
     method: str
@@ -33,7 +49,11 @@ class Evaluation:
     predicted: np.ndarray = field(repr=False)
     confidence: np.ndarray = field(repr=False)
     units: np.ndarray = field(repr=False)
+    unit: str = "image"
     dataset: str = ""
+    test: str | None = None
+    degrade: str | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
     folds: int = 1
     seed: int = 0
     features: int | None = None
@@ -47,42 +67,49 @@ class Evaluation:
 
     @cached_property
     def truth(self) -> np.ndarray:
+        """The index of each image's true class."""
         return np.array([self.classes.index(example.label) for example in self.examples])
 
     @property
     def correct(self) -> np.ndarray:
+        """Whether each answer was right."""
         return self.predicted == self.truth
 
     @property
     def images(self) -> int:
+        """The number of test images."""
         return len(self.examples)
 
     @property
     def no_face(self) -> int:
-        return int((self.predicted == NO_FACE).sum())
+        """In how many of them no face was found."""
+        return int((self.predicted == NO_ANSWER).sum())
 
     @property
     def people(self) -> int | None:
+        """The number of people tested, if they are known."""
         subjects = {example.subject for example in self.examples}
         return None if None in subjects else len(subjects)
 
     @cached_property
     def support(self) -> np.ndarray:
+        """The number of test images of each class."""
         return np.bincount(self.truth, minlength=len(self.classes))
 
     @cached_property
     def confusion_matrix(self) -> np.ndarray:
         """Rows are true classes and columns predicted ones. Images with no face are in neither."""
-        matrix, found = np.zeros((len(self.classes),) * 2, int), self.predicted != NO_FACE
-        np.add.at(matrix, (self.truth[found], self.predicted[found]), 1)
-        return matrix
+        answers = np.arange(NO_ANSWER, len(self.classes))
+        return metrics.confusion_matrix(self.truth, self.predicted, labels=answers)[1:, 1:]
 
     @property
     def accuracy(self) -> float:
+        """The share of all answers that were right."""
         return float(self.correct.mean())
 
     @property
     def mean_recall(self) -> float:
+        """The mean of the classes' recalls, in which each class counts equally."""
         return float(self.recall[self.support > 0].mean())
 
     @property
@@ -91,16 +118,32 @@ class Evaluation:
         return 1 / int(np.count_nonzero(self.support))
 
     @property
-    def recall(self) -> np.ndarray:
-        return self.confusion_matrix.diagonal() / self.support.clip(1)
+    def kappa(self) -> float | None:
+        """Cohen's agreement with the labels beyond chance, or None if there is only one answer."""
+        if len(np.union1d(self.truth, self.predicted)) < 2:
+            return None
+        return float(metrics.cohen_kappa_score(self.truth, self.predicted))
+
+    @cached_property
+    def _by_class(self) -> tuple[np.ndarray, ...]:
+        return metrics.precision_recall_fscore_support(
+            self.truth, self.predicted, labels=np.arange(len(self.classes)), zero_division=0
+        )
 
     @property
     def precision(self) -> np.ndarray:
-        return self.confusion_matrix.diagonal() / self.confusion_matrix.sum(axis=0).clip(1)
+        """For each class, the share of the answers with its name that were right."""
+        return self._by_class[0]
+
+    @property
+    def recall(self) -> np.ndarray:
+        """For each class, the share of its images that were named rightly."""
+        return self._by_class[1]
 
     @property
     def f1(self) -> np.ndarray:
-        return 2 * self.precision * self.recall / (self.precision + self.recall).clip(1e-12)
+        """For each class, the harmonic mean of precision and recall."""
+        return self._by_class[2]
 
     @cached_property
     def _by_unit(self) -> np.ndarray:
@@ -129,12 +172,13 @@ class Evaluation:
 
     @property
     def accuracy_interval(self) -> tuple[float, ...]:
+        """The 95% interval of the accuracy."""
         return tuple(self._intervals[0])
 
     @property
     def calibration(self) -> np.ndarray:
         """A row of mean confidence, accuracy and image count for each confidence bin in use."""
-        found = self.predicted != NO_FACE
+        found = self.predicted != NO_ANSWER
         bins = np.ceil(self.confidence[found] * CALIBRATION_BINS).astype(int)
         counts = np.bincount(bins)
         sums = [np.bincount(bins, values[found]) for values in (self.confidence, self.correct)]
@@ -142,6 +186,7 @@ class Evaluation:
 
     @property
     def calibration_error(self) -> float:
+        """The mean gap between confidence and accuracy, over 15 bins."""
         confidence, accuracy, counts = self.calibration.T
         return float(abs(confidence - accuracy) @ counts / max(counts.sum(), 1))
 
@@ -156,6 +201,7 @@ class Evaluation:
 
     @property
     def per_class(self) -> dict[str, dict[str, float]]:
+        """Each class's precision, recall, F1, images, and images with no face."""
         columns = {
             "precision": self.precision,
             "recall": self.recall,
@@ -169,9 +215,11 @@ class Evaluation:
         }
 
     def to_dict(self) -> dict[str, Any]:
+        """The figures and their setting, in the types of JSON."""
         names = (
-            "method protocol dataset folds seed images people no_face accuracy accuracy_interval "
-            "mean_recall interval chance calibration_error classes per_class features notes errors"
+            "method protocol dataset test degrade settings folds seed images people no_face "
+            "accuracy accuracy_interval mean_recall interval chance kappa calibration_error "
+            "classes per_class features notes errors"
         )
         return {name: getattr(self, name) for name in names.split()} | {
             "chance_accuracy": float(self.support.max() / self.images),

@@ -2,23 +2,24 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from mien.errors import check_whole, known_name
+from mien.errors import MienError, check_whole, known_name
 from mien.faces import yunet
 from mien.faces.face import Box, Face
 from mien.faces.geometry import Window
-from mien.faces.parts import face_in, look, refine, whole_face
-from mien.faces.proposals import overlap, propose
+from mien.faces.landmarks import UNSEEN_LOGIT, faces_in_boxes, fit_landmarks, refine, whole_faces
+from mien.faces.proposals import Proposal, overlap, propose
 from mien.files.output import StrPath
+from mien.networks import bundled
 
-# Log odds that a proposal needs to be looked at, to be looked at twice, and to count as a face.
-PROPOSAL_ODDS, FIRST_LOOK_ODDS, FACE_ODDS = -1.5, -2.0, 2.5
+# The logit that a proposal needs to be checked, and the sum of both networks' for a face.
+PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 2.5
 SMALLEST_FACE = 12
 TINY_PICTURE = 64
 
@@ -26,42 +27,66 @@ TINY_PICTURE = 64
 _local = threading.local()
 
 
-def find_builtin(
-    picture: np.ndarray, min_face: float, known: tuple[Window, ...] = ()
-) -> list[Face]:
+def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] = ()) -> list[Face]:
     """Faces by our own two networks, leaving out those at the `known` places."""
     faces: list[Face] = []
     taken = list(known)
-    for window, odds in propose(picture, min_face, PROPOSAL_ODDS):
-        if any(overlap(window, other) for other in taken):
-            continue
-        first = look(picture, window)
-        if first.odds < FIRST_LOOK_ODDS:
-            continue
-        parts = refine(picture, first)
-        face = parts.face(picture)
-        if (
-            parts.odds + odds > FACE_ODDS
-            and abs(face.window.across) >= 0.8 * min_face
-            and not any(overlap(face.window, other) for other in taken)
-        ):
-            faces.append(face)
-            taken.append(face.window)
+    waiting = propose(picture, min_face, PROPOSAL_LOGIT, bundled("detector"))
+    while waiting := [each for each in waiting if not _overlaps_any(each.window, taken)]:
+        # A face is often proposed twice. The second is checked only if the first fails.
+        likeliest, waiting = _split_overlapping(waiting)
+        for face in _confirm(picture, likeliest):
+            if face.window.width >= 0.8 * min_face and not _overlaps_any(face.window, taken):
+                faces.append(face)
+                taken.append(face.window)
     return faces
+
+
+def _overlaps_any(window: Window, others: Sequence[Window]) -> bool:
+    return any(overlap(window, other) for other in others)
+
+
+def _split_overlapping(proposals: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
+    """The proposals that overlap no likelier one, and the rest."""
+    likeliest: list[Proposal] = []
+    rest = []
+    for proposal in proposals:
+        if any(overlap(proposal.window, other.window) for other in likeliest):
+            rest.append(proposal)
+        else:
+            likeliest.append(proposal)
+    return likeliest, rest
+
+
+def _confirm(picture: np.ndarray, proposals: list[Proposal]) -> list[Face]:
+    """The faces that the landmark network, too, sees in these proposals."""
+    rough = fit_landmarks([(picture, proposal.window) for proposal in proposals])
+    likely = [index for index, fit in enumerate(rough) if fit.logit >= UNSEEN_LOGIT]
+    fine = refine([rough[index] for index in likely])
+    return [
+        fit.face()
+        for index, fit in zip(likely, fine, strict=True)
+        if fit.logit + proposals[index].logit > FACE_LOGIT
+    ]
 
 
 def _find_viola_jones(picture: np.ndarray, min_face: float) -> list[Face]:
     if not hasattr(_local, "cascade"):
-        folder = Path(cv2.__file__).parent / "data"
-        _local.cascade = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_default.xml"))
+        path = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
+        if not path.exists():
+            raise MienError(
+                f"OpenCV {cv2.__version__} comes without the cascade that viola-jones needs: "
+                "install another version, or choose another --detector."
+            )
+        _local.cascade = cv2.CascadeClassifier(str(path))
     boxes = _local.cascade.detectMultiScale(picture, 1.1, 5, minSize=(round(min_face),) * 2)
-    return [face_in(picture, Box(*map(int, box))) for box in boxes]
+    return faces_in_boxes([(picture, Box(*map(int, box))) for box in boxes])
 
 
 def _find_yunet(picture: np.ndarray, min_face: float, weights: bytes) -> list[Face]:
     if getattr(_local, "weights", None) != weights:
         _local.yunet, _local.weights = yunet.create(weights), weights
-    return [face_in(picture, box) for box in yunet.boxes(_local.yunet, picture, min_face)]
+    return faces_in_boxes([(picture, box) for box in yunet.boxes(_local.yunet, picture, min_face)])
 
 
 DETECTORS: dict[str, Callable[..., list[Face]]] = {
@@ -73,7 +98,22 @@ DETECTORS: dict[str, Callable[..., list[Face]]] = {
 
 @dataclass(frozen=True)
 class Detector:
-    """A detector with its settings. Make one with `Detector.named`; it serves many threads."""
+    """A face detector with its settings. One instance serves many threads.
+
+    Parameters
+    ----------
+    name
+        "builtin", "viola-jones" or "yunet". `Detector.named` checks it, and loads the weights.
+    min_face
+        The smallest face to look for, in pixels. The default grows with the picture.
+    weights
+        The content of YuNet's file, for that detector.
+
+    Examples
+    --------
+    >>> len(mien.faces.Detector.named("builtin").find(grey_photo))
+    1
+    """
 
     name: str = "builtin"
     min_face: int | None = None
@@ -86,6 +126,7 @@ class Detector:
         min_face: int | None = None,
         yunet_file: StrPath | None = None,
     ) -> "Detector":
+        """The detector of this name, with its settings checked and any weights loaded."""
         name = known_name(DETECTORS, name, "detector")
         if min_face is not None:
             min_face = check_whole("The smallest face", min_face, SMALLEST_FACE, 100_000)
@@ -96,28 +137,32 @@ class Detector:
         return self.min_face or max(32 * math.sqrt(max(picture.shape) / 640), 20)
 
     def find(self, picture: np.ndarray, cropped: bool = False) -> list[Face]:
-        """Every face, largest first."""
+        """Every face in a grey picture, largest first."""
+        return self.find_in_each([picture], cropped)[0]
+
+    def find_in_each(self, pictures: Sequence[np.ndarray], cropped: bool) -> list[list[Face]]:
+        """What `find` gives for each picture."""
         if cropped:
-            return [whole_face(picture)]
-        if max(picture.shape) <= TINY_PICTURE and (filling := self._filling(picture)):
-            return filling
-        return self._search(picture, self.smallest(picture)) or self._filling(picture)
+            return [[face] for face in whole_faces(pictures)]
+        return [self._find(picture) for picture in pictures]
 
     def largest(self, picture: np.ndarray, cropped: bool = False) -> Face | None:
-        """The first face that `find` gives; portraits are spared the search for small ones."""
-        quick = not cropped and max(picture.shape) > TINY_PICTURE and self.name != "yunet"
-        large = self._search(picture, 4 * self.smallest(picture)) if quick else []
-        return next(iter(large or self.find(picture, cropped)), None)
+        """The first face that `find` gives, or None."""
+        return next(iter(self.find(picture, cropped)), None)
 
-    def _search(self, picture: np.ndarray, min_face: float) -> list[Face]:
+    def _find(self, picture: np.ndarray) -> list[Face]:
+        if max(picture.shape) <= TINY_PICTURE:
+            return self._as_one_face(picture) or self._search(picture)
+        return self._search(picture) or self._as_one_face(picture)
+
+    def _search(self, picture: np.ndarray) -> list[Face]:
         extra = () if self.weights is None else (self.weights,)
-        faces = DETECTORS[self.name](picture, min_face, *extra)
+        faces = DETECTORS[self.name](picture, self.smallest(picture), *extra)
         return sorted(faces, key=lambda face: (-face.box.width * face.box.height, face.box))
 
-    def _filling(self, picture: np.ndarray) -> list[Face]:
+    def _as_one_face(self, picture: np.ndarray) -> list[Face]:
         """The whole picture, if it is one face: without surroundings a detector may miss it."""
         short, long = sorted(picture.shape)
         if short < (self.min_face or SMALLEST_FACE) or long > 1.5 * short:
             return []
-        face = whole_face(picture)
-        return [face] if face.score > 0.5 else []
+        return [face for face in whole_faces([picture]) if face.score > 0.5]

@@ -10,7 +10,19 @@ from mien.faces.geometry import Window, face_window
 
 
 class Box(NamedTuple):
-    """Whole pixels of the upright picture."""
+    """A face's box, in whole pixels of the upright picture.
+
+    Parameters
+    ----------
+    x, y
+        The top left corner.
+    width, height
+        The size.
+
+    Examples
+    --------
+    >>> x, y, width, height = mien.faces.Box(10, 20, 64, 64)
+    """
 
     x: int
     y: int
@@ -20,16 +32,14 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, window: Window, shape: tuple[int, ...]) -> "Box":
         """The upright square of a window's size, as far as it lies in a picture of this shape."""
-        half = abs(window.across) / 2
+        half = window.width / 2
 
-        def span(middle: float, length: int) -> tuple[int, int]:
+        def extent(middle: float, length: int) -> tuple[int, int]:
             low = min(max(round(middle + 0.5 - half), 0), length - 1)
             return low, max(min(round(middle + 0.5 + half), length) - low, 1)
 
-        (x, width), (y, height) = (
-            span(window.centre.real, shape[1]),
-            span(window.centre.imag, shape[0]),
-        )
+        x, width = extent(window.centre.real, shape[1])
+        y, height = extent(window.centre.imag, shape[0])
         return cls(x, y, width, height)
 
     @property
@@ -40,7 +50,25 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """`landmarks` are as `mien.faces.geometry` describes; `score` runs from 0 to 1."""
+    """A face that a `Detector` found, with the picture that it lies in.
+
+    Parameters
+    ----------
+    picture
+        The whole grey picture.
+    box
+        Where the face is.
+    landmarks
+        As complex numbers x + iy: the eye on the left of the upright face, the other eye, and the
+        mouth corners in the same order.
+    score
+        From 0 to 1, how sure the landmark network is that this is a face.
+
+    Examples
+    --------
+    >>> mien.faces.Detector().largest(grey_photo).landmarks.shape
+    (4,)
+    """
 
     picture: np.ndarray
     box: Box

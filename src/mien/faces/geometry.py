@@ -85,12 +85,6 @@ def aligned_window(landmarks: Landmarks) -> Window:
     return Window(bridge + 0.35 * down, 2.4 * wide**0.8 * tall**0.2 * level, (tall / wide) ** 0.6)
 
 
-def turn(landmarks: Landmarks) -> float:
-    """Roughly how far the head is turned to one side, in degrees, from how close the eyes are."""
-    _, eyes, down = _axes(landmarks)
-    return float(np.degrees(np.arccos(min(1, abs(eyes) / (0.8 * abs(down) or 1)))))
-
-
 def halve(picture: np.ndarray) -> np.ndarray:
     """Average 2x2 blocks, dropping an odd last row or column."""
     height, width = picture.shape[0] // 2, picture.shape[1] // 2

@@ -1,12 +1,14 @@
 """The first stage of the builtin detector: squares that may hold a face."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from mien.faces.geometry import Window, halve
-from mien.networks import bundled
+from mien.networks import Network
 
 # The network sees faces of 15 to 36 pixels, so a pyramid of halvings covers all larger ones.
 SMALLEST_SIDE = 16
@@ -15,11 +17,19 @@ STRIDE = 8
 _MARGIN = 8
 _BAND = 512
 _REACH = 32
+_NEAR = np.ones((3, 3), np.uint8)
+
+
+class Proposal(NamedTuple):
+    """An upright square, and the logit that it holds a face."""
+
+    window: Window
+    logit: float
 
 
 def overlap(one: Window, other: Window) -> bool:
     """Whether two squares are too close to hold different faces."""
-    return abs(one.centre - other.centre) < 0.4 * max(abs(one.across), abs(other.across))
+    return abs(one.centre - other.centre) < 0.4 * max(one.width, other.width)
 
 
 def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, float]]:
@@ -36,27 +46,31 @@ def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, 
         picture, scale = halve(picture), 2 * scale
 
 
-def _scan(level: np.ndarray) -> np.ndarray:
+def _scan(level: np.ndarray, network: Network) -> np.ndarray:
     """The network's (4, rows, columns) map, run in bands so that memory stays small."""
-    padded = cv2.copyMakeBorder(level, _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REPLICATE)
+    # The network takes whole cells only.
+    below, right = (_MARGIN + -side % STRIDE for side in level.shape)
+    padded = cv2.copyMakeBorder(level, _MARGIN, below, _MARGIN, right, cv2.BORDER_REPLICATE)
     bands = []
     for top in range(0, len(padded), _BAND):
         start = max(top - _REACH, 0)
-        (cells,) = bundled("detector")(padded[None, start : top + _BAND + _REACH], "cells")
+        (cells,) = network(padded[None, start : top + _BAND + _REACH], "cells")
         bands.append(cells[0, :, (top - start) // STRIDE :][:, : _BAND // STRIDE])
     return np.concatenate(bands, axis=1)
 
 
-def propose(picture: np.ndarray, min_face: float, min_odds: float) -> list[tuple[Window, float]]:
-    """Upright squares with their log odds of holding a face, likeliest first."""
+def propose(
+    picture: np.ndarray, min_face: float, min_logit: float, network: Network
+) -> list[Proposal]:
+    """The squares that may hold a face, likeliest first."""
     found = []
     for level, scale in _levels(picture, min_face):
-        cells = _scan(level)
-        odds = cells[0]
-        rows, columns = np.nonzero((odds > min_odds) & (odds == cv2.dilate(odds, np.ones((3, 3)))))
+        cells = _scan(level, network)
+        logits = cells[0]
+        rows, columns = np.nonzero((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR)))
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-            score, x, y, log_side = cells[:, row, column].tolist()
+            logit, x, y, log_side = cells[:, row, column].tolist()
             centre = complex(column + x, row + y) * STRIDE - _MARGIN * (1 + 1j)
             centre = (centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j
-            found.append((Window(centre, complex(TYPICAL_SIDE * np.exp(log_side) * scale)), score))
-    return sorted(found, key=lambda proposal: -proposal[1])
+            found.append(Proposal(Window(centre, TYPICAL_SIDE * math.exp(log_side) * scale), logit))
+    return sorted(found, key=lambda proposal: -proposal.logit)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from mien.errors import MienError
 from mien.faces.detectors import Detector, find_builtin
 from mien.faces.face import Face
-from mien.faces.geometry import Window, cut, eye_window, face_window
-from mien.faces.parts import look, refine
+from mien.faces.geometry import Window, cut, eye_window
+from mien.faces.landmarks import fit_landmarks, refine
 from mien.faces.proposals import overlap
 
 SEARCH_EVERY = 0.4
@@ -51,19 +52,29 @@ class _Track:
     view: np.ndarray | None = None
     velocity: complex = 0
 
+    def state(self) -> list[Any]:
+        points = np.array([self.window.centre, self.window.across, self.position, self.velocity])
+        view = None if self.view is None else self.view.tolist()
+        return [self.person, self.time, points.view(float).tolist(), self.scene.tolist(), view]
+
+    @classmethod
+    def restored(cls, state: list[Any]) -> "_Track":
+        person, time, points, scene, view = state
+        centre, across, position, velocity = np.array(points).view(complex).tolist()
+        scene, view = np.array(scene, np.int16), None if view is None else np.array(view, np.uint8)
+        return cls(person, time, Window(centre, across), position, scene, view, velocity)
+
     def moved(self, time: float) -> complex:
         return self.velocity * (time - self.time)
 
     def widths_from(self, point: complex, time: float) -> float:
-        return abs(self.position + self.moved(time) - point) / abs(self.window.across)
+        return abs(self.position + self.moved(time) - point) / self.window.width
 
     def mismatch(self, face: Face, time: float) -> float:
         """How unlike the expected place and size a face's are; inf if it cannot be this one."""
         centre = face.window.centre
         # Someone who was hidden may have gone on, or have stopped.
-        stopped = (abs(centre - self.position) + 0.3 * abs(self.moved(time))) / abs(
-            self.window.across
-        )
+        stopped = (abs(centre - self.position) + 0.3 * abs(self.moved(time))) / self.window.width
         away = min(self.widths_from(centre, time), stopped)
         growth = abs(math.log(abs(face.window.across / self.window.across)))
         near = away < min(0.9 + time - self.time, 1.5) and growth < 0.55
@@ -84,14 +95,27 @@ class _Track:
         self.position = expected + (centre - expected) * (trust if crowded else 1)
         self.velocity += (centre - expected) / step * (trust**2 / 4 if crowded else trust)
 
-    def follow(self, picture: np.ndarray, time: float) -> Face | None:
-        window = Window(self.window.centre + self.moved(time), self.window.across)
-        parts = look(picture, window)
-        centre, across, _ = face_window(parts.landmarks)
-        if abs(centre - window.centre) + abs(across - window.across) > 0.15 * abs(across):
-            parts = refine(picture, parts)
-        inside = 0 <= centre.real < picture.shape[1] and 0 <= centre.imag < picture.shape[0]
-        return parts.face(picture) if inside and parts.score > _KEEP_SCORE else None
+    def expected_window(self, time: float) -> Window:
+        return Window(self.window.centre + self.moved(time), self.window.across)
+
+
+def _follow(picture: np.ndarray, windows: list[Window]) -> list[Face]:
+    """The faces that are still at about these places."""
+    fits = fit_landmarks([(picture, window) for window in windows])
+    moved = [index for index, fit in enumerate(fits) if _differ(fit.window, windows[index])]
+    for index, fit in zip(moved, refine([fits[index] for index in moved]), strict=True):
+        fits[index] = fit
+    height, width = picture.shape
+    faces: list[Face] = []
+    for face in (fit.face() for fit in fits if fit.score > _KEEP_SCORE):
+        inside = 0 <= face.window.centre.real < width and 0 <= face.window.centre.imag < height
+        if inside and not any(overlap(face.window, other.window) for other in faces):
+            faces.append(face)
+    return faces
+
+
+def _differ(one: Window, other: Window) -> bool:
+    return abs(one.centre - other.centre) + abs(one.across - other.across) > 0.15 * one.width
 
 
 class Tracker:
@@ -105,8 +129,8 @@ class Tracker:
         self._people = 0
         self._time = self._searched = -math.inf
 
-    def update(self, picture: np.ndarray, time: float) -> list[tuple[int, Face]]:
-        """Each face in this frame with its person, in the order of their numbers."""
+    def update(self, picture: np.ndarray, time: float) -> dict[int, Face]:
+        """Each person's face in this frame, in the order of their numbers."""
         if not math.isfinite(time):
             raise MienError(f"A frame's time must be a number of seconds, not {time}.")
         if time < self._time:
@@ -116,22 +140,30 @@ class Tracker:
         tracks = [track for track in self._tracks if not _is_cut(track.scene, scene)]
         faces = self._find(picture, time, tracks)
         pairs = _match(tracks, faces, time)
-        people = []
+        people = {}
         for face in faces:
             if face in pairs or face.score > _START_SCORE or not self._follows:
                 others = [track for track in tracks if track is not pairs.get(face)]
-                people.append((self._record(pairs.get(face), others, face, time, scene), face))
+                people[self._record(pairs.get(face), others, face, time, scene)] = face
         self._time = time
-        return sorted(people, key=lambda pair: pair[0])
+        return dict(sorted(people.items()))
+
+    def state(self) -> dict[str, Any]:
+        """All that the tracker remembers, in the types of JSON."""
+        tracks = [track.state() for track in self._tracks]
+        return {"tracks": tracks, "people": self._people, "times": [self._time, self._searched]}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on as the tracker that gave this `state` would have."""
+        self._tracks = [_Track.restored(track) for track in state["tracks"]]
+        self._people = state["people"]
+        self._time, self._searched = state["times"]
 
     def _find(self, picture: np.ndarray, time: float, tracks: list[_Track]) -> list[Face]:
         if not self._follows:
             return self._detector.find(picture, self._cropped)
-        faces: list[Face] = []
-        for track in tracks:
-            face = track.follow(picture, time) if track.time == self._time else None
-            if face and not any(overlap(face.window, other.window) for other in faces):
-                faces.append(face)
+        in_view = [track for track in tracks if track.time == self._time]
+        faces = _follow(picture, [track.expected_window(time) for track in in_view])
         just_lost = len(faces) < sum(track.time == self._time for track in self._tracks)
         wait = _SEARCH_FOR_LOST_EVERY if len(faces) < len(self._tracks) else SEARCH_EVERY
         if not just_lost and time - self._searched < wait - 1e-3:
@@ -139,7 +171,7 @@ class Tracker:
         self._searched = time
         if not faces:
             return self._detector.find(picture)
-        known = tuple(face.window for face in faces)
+        known = [face.window for face in faces]
         return faces + find_builtin(picture, self._detector.smallest(picture), known)
 
     def _record(

@@ -6,35 +6,53 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from mien.errors import MienError
-from mien.files.output import StrPath
+from mien.files.output import OutputKind, StrPath, beside, keep_mode, publish
 from mien.jobs import log
 
 
-class Partial:
-    """The growing file. `done` units of work are safely in it, `failed` of them with errors.
+class Checkpoint(NamedTuple):
+    """The output's first `length` bytes hold `done` units of work, `failed` of them with errors.
 
-    Its journal holds the settings and then a line for each finished unit, with the file's length
-    at that moment. What lies past the last such length is cut off on resuming, and made again.
+    With a `bookmark`, they also hold the next unit up to there.
     """
 
-    def __init__(self, stream: BinaryIO, journal: BinaryIO, done: int, failed: int) -> None:
-        self.stream, self._journal, self.done, self.failed = stream, journal, done, failed
+    length: int = 0
+    done: int = 0
+    failed: int = 0
+    bookmark: Any = None
+
+
+class GrowingFile:
+    """The unfinished output. Its journal holds the settings, and then a line for each checkpoint.
+
+    What lies past the last checkpoint is cut off on resuming, and made again.
+    """
+
+    def __init__(self, stream: BinaryIO, journal: BinaryIO, checkpoint: Checkpoint) -> None:
+        self._stream, self._journal, self.checkpoint = stream, journal, checkpoint
 
     def lines(self) -> list[bytes]:
         """What the interrupted run wrote."""
-        self.stream.seek(0)
-        return self.stream.readlines()
+        self._stream.seek(0)
+        return self._stream.readlines()
 
     def write(self, text: str) -> None:
-        self.stream.write(text.encode("utf-8", "backslashreplace"))
+        self._stream.write(text.encode("utf-8", "backslashreplace"))
 
     def finish_unit(self, failed: bool = False) -> None:
-        self.stream.flush()
-        self.done, self.failed = self.done + 1, self.failed + failed
-        self._journal.write(b"%d %d\n" % (self.stream.tell(), self.failed))
+        self._save(self.checkpoint.done + 1, self.checkpoint.failed + int(failed), None)
+
+    def set_bookmark(self, bookmark: Any) -> None:
+        """Note how far the unit that is under way has come, in the types of JSON."""
+        self._save(self.checkpoint.done, self.checkpoint.failed, bookmark)
+
+    def _save(self, done: int, failed: int, bookmark: Any) -> None:
+        self._stream.flush()
+        self.checkpoint = Checkpoint(self._stream.tell(), done, failed, bookmark)
+        self._journal.write(json.dumps(self.checkpoint).encode() + b"\n")
         self._journal.flush()
 
 
@@ -46,68 +64,79 @@ def fingerprint(path: StrPath | None) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def stamps(paths: Iterable[StrPath]) -> str:
-    """A checksum of the names and sizes of many files."""
+def checksum(items: Iterable[object]) -> str:
+    """One checksum of many plain values."""
     digest = hashlib.sha256()
-    for path in paths:
-        size = os.path.getsize(path) if os.path.isfile(path) else -1  # noqa: PTH113, PTH202
-        digest.update(ascii((os.fspath(path), size)).encode())
+    for item in items:
+        digest.update(ascii(item).encode())
     return digest.hexdigest()
 
 
-def _recover(journal: Path, length: int, settings: Mapping[str, Any]) -> tuple[int, int, int, int]:
-    """The units done and failed, and the lengths of the output and the journal that hold them."""
-    done = failed = kept = 0
+def stamps(paths: Iterable[StrPath]) -> str:
+    """A checksum of the names and sizes of many files."""
+    return checksum(
+        (os.fspath(path), os.path.getsize(path) if os.path.isfile(path) else -1)  # noqa: PTH113, PTH202
+        for path in paths
+    )
+
+
+def _recover(journal: Path, length: int, settings: Mapping[str, Any]) -> tuple[Checkpoint, int]:
+    """The last checkpoint within an output of this length, and the journal's length up to it."""
+    last = Checkpoint()
     with journal.open("rb") as lines:
         header = lines.readline()
         if not header.endswith(b"\n"):
-            return 0, 0, 0, 0
+            return last, 0
         try:
             earlier, logged = dict(json.loads(header)), len(header)
             for line in lines:
-                if not line.endswith(b"\n") or int(line.split()[0]) > length:
+                if not line.endswith(b"\n") or Checkpoint(*json.loads(line)).length > length:
                     break
-                kept, failed = map(int, line.split())
-                done, logged = done + 1, logged + len(line)
-        except (ValueError, TypeError, IndexError) as error:
-            raise MienError(f"{journal} is damaged. Run again without --resume.") from error
+                last, logged = Checkpoint(*json.loads(line)), logged + len(line)
+        except (ValueError, TypeError) as error:
+            raise MienError(
+                f"{journal} is damaged, or is from another version: run again without --resume."
+            ) from error
     now = json.loads(json.dumps(settings))
     if changed := [key for key in now if now[key] != earlier.get(key)]:
         raise MienError(
             f"Cannot resume: the settings differ from the earlier run's ({', '.join(changed)}). "
             "Use the same ones, or start again without --resume."
         )
-    return done, failed, kept, logged
+    return last, logged
 
 
 @contextmanager
-def resumable(path: Path, settings: Mapping[str, Any], resume: bool) -> Iterator[Partial]:
+def resumable(
+    path: Path, kind: OutputKind, settings: Mapping[str, Any], resume: bool
+) -> Iterator[GrowingFile]:
     """Open FILE.partial, and rename it to `path` if the block succeeds."""
     from filelock import FileLock, Timeout
 
+    kind.check(path)
     partial, journal, lock = (
-        path.with_name(f"{path.name}.partial{end}") for end in ("", ".settings", ".lock")
+        beside(path, f"{path.name}.partial{end}") for end in ("", ".settings", ".lock")
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not journal.exists() and partial.exists() and partial.stat().st_size:
+        raise MienError(f"{partial} is in the way, and is not from an interrupted run of mien.")
     try:
         held = FileLock(lock).acquire(timeout=0)
     except Timeout as error:
         raise MienError(f"Another run is writing {path}.") from error
     with held:
-        done = failed = kept = logged = 0
+        checkpoint, logged = Checkpoint(), 0
         if resume and partial.exists() and journal.exists():
-            done, failed, kept, logged = _recover(journal, partial.stat().st_size, settings)
-            log.info("Resuming %s: %d done.", path, done)
+            checkpoint, logged = _recover(journal, partial.stat().st_size, settings)
+            log.info("Resuming %s: %d done.", path, checkpoint.done)
+        keep_mode(path, partial)
         with partial.open("a+b") as stream, journal.open("ab") as lines:
             lines.truncate(logged)
-            stream.truncate(kept)
-            stream.seek(kept)
+            stream.truncate(checkpoint.length)
+            stream.seek(checkpoint.length)
             if not logged:
                 lines.write(json.dumps(settings).encode() + b"\n")
                 lines.flush()
-            yield Partial(stream, lines, done, failed)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
+            yield GrowingFile(stream, lines, checkpoint)
+        publish(partial, path, kind)
         journal.unlink()
     lock.unlink(missing_ok=True)

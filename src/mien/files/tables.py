@@ -1,18 +1,34 @@
-"""CSV as spreadsheets save it, and CSV that is safe to open in one."""
+"""Tables as spreadsheets save them, and CSV that is safe to open in one."""
 
 import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from mien.errors import InputError
 
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _HEADER_LINES = 20
 _END = "\x03end of table"
+
+# For each column, the other headings that it goes by, with spaces between them.
+Synonyms = Mapping[str, str]
+
+
+class MissingColumnError(InputError):
+    """A table lacks a column that it needs."""
+
+    def __init__(self, path: Path, column: str) -> None:
+        super().__init__(f"{path}: the table has no column '{column}'.")
+        self.column = column
 
 
 class Row(NamedTuple):
@@ -20,8 +36,21 @@ class Row(NamedTuple):
     cells: dict[str, str]
 
 
+class Header(NamedTuple):
+    """The line of a table's headings, its delimiter, and each column's name and typed heading."""
+
+    line: int
+    delimiter: str
+    columns: list[str]
+    headings: list[str]
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
 def _is_formula(text: str) -> bool:
-    return text.lstrip("' ").startswith(_FORMULA_STARTS)
+    return text.lstrip("' ").startswith(_FORMULA_STARTS) and not _NEGATIVE_NUMBER.fullmatch(text)
 
 
 def guard(cell: object) -> object:
@@ -33,33 +62,62 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _is_formula(cell) else cell
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(guard, row) for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows(map(guard, row) for row in rows)
     return text.getvalue()
 
 
-def _column(heading: str, synonyms: Mapping[str, str]) -> str:
-    name = re.sub(r"[\s_-]+", "_", heading.strip().lower())
-    return synonyms.get(name, name)
+def _squashed(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).lower()
 
 
-def _header(
-    path: Path, lines: list[str], required: Collection[str], synonyms: Mapping[str, str]
-) -> tuple[int, str, list[str]]:
-    """The line of the headings, which may follow a title; the delimiter; and the headings."""
-    candidates = [
-        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-        for number, line in enumerate(lines, 1)
-        for delimiter in ",;\t|"
-    ]
-    if not any(map(str.strip, lines)):
-        raise InputError(f"{path}: the table is empty.")
-    best = max(candidates, key=lambda c: len({_column(h, synonyms) for h in c[2]} & {*required}))
-    columns = [_column(heading, synonyms) for heading in best[2]]
-    if missing := [name for name in required if name not in columns]:
-        raise InputError(f"{path}: the table has no column '{missing[0]}'.")
-    return best
+def _columns(headings: list[str], synonyms: Synonyms) -> list[str]:
+    """Headings in lower case with underscores. A synonym stands in only for an absent column."""
+    plain = [re.sub(r"[\s_-]+", "_", heading.strip().lower()) for heading in headings]
+    columns = list(plain)
+    for column, words in synonyms.items():
+        others = {_squashed(word) for word in (column, *words.split())}
+        for index, heading in enumerate(headings):
+            if column not in plain and _squashed(heading) in others:
+                columns[index] = column
+    return columns
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator[TextIO]:
+    """A table's text. Whatever goes wrong in reading it becomes an error that names the file."""
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
+        raise InputError(f"{path}: mien does not read spreadsheets, so save it as 'CSV UTF-8'.")
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as text:
+            yield text
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: this is not UTF-8 text, so save it as 'CSV UTF-8'.") from error
+    except csv.Error as error:
+        raise InputError(f"{path}: this is not a CSV table ({error}).") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+
+
+def read_header(path: Path, required: Collection[str], synonyms: Mapping[str, str] = {}) -> Header:
+    """The line with most of the `required` columns, which may follow a title."""
+    with open_table(path) as text:
+        lines = list(islice(text, _HEADER_LINES))
+        if not any(map(str.strip, lines)):
+            raise InputError(f"{path}: the table is empty.")
+        candidates = []
+        for number, line in enumerate(lines, 1):
+            for delimiter in ",;\t|":
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                headings = [unguard(cell.strip()) for cell in cells]
+                candidates.append(Header(number, delimiter, _columns(headings, synonyms), headings))
+    header = max(candidates, key=lambda each: len({*each.columns} & {*required}))
+    if missing := [name for name in required if name not in header.columns]:
+        raise MissingColumnError(path, missing[0])
+    if twice := [name for name in header.columns if name and header.columns.count(name) > 1]:
+        raise InputError(f"{path}: more than one column could be '{twice[0]}', so rename one.")
+    return header
 
 
 def _records(
@@ -77,42 +135,24 @@ def _records(
         line = start + reader.line_num + 1
 
 
+def read_rows(path: Path, header: Header) -> Iterator[Row]:
+    """The rows below the header, lazily, without empty ones or repeats of the header."""
+    width = len(header.columns)
+    with open_table(path) as text:
+        for line, row in _records(
+            path, islice(text, header.line, None), header.delimiter, header.line
+        ):
+            cells = [unguard(cell.strip().lstrip("\ufeff")) for cell in row]
+            if any(cells[width:]):
+                raise InputError(f"{path}, line {line}: there are more cells than columns.")
+            if any(cells) and cells != header.headings:
+                cells += [""] * (width - len(cells))
+                yield Row(line, dict(zip(header.columns, cells, strict=False)))
+
+
 def read_table(
     path: Path, required: Collection[str], synonyms: Mapping[str, str] = {}
-) -> tuple[dict[str, str], Iterator[Row]]:
-    """Each column's name in lower case, with its heading as typed; and the rows, lazily."""
-
-    def read() -> Iterator:
-        try:
-            with path.open(encoding="utf-8-sig", newline="") as text:
-                start, delimiter, headings = _header(
-                    path, list(islice(text, _HEADER_LINES)), required, synonyms
-                )
-                columns = _unique_columns(path, headings, synonyms)
-                yield dict(zip(columns, map(str.strip, headings), strict=True))
-                text.seek(0)
-                for line, row in _records(path, islice(text, start, None), delimiter, start):
-                    cells = [unguard(cell.strip()) for cell in row]
-                    if any(cells[len(columns) :]):
-                        raise InputError(f"{path}, line {line}: there are more cells than columns.")
-                    if any(cells) and row != headings:
-                        cells += [""] * (len(columns) - len(cells))
-                        yield Row(line, dict(zip(columns, cells, strict=False)))
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: this is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-        except csv.Error as error:
-            raise InputError(f"{path}: this is not a CSV table ({error}).") from error
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}.") from error
-
-    rows = read()
-    return next(rows), rows
-
-
-def _unique_columns(path: Path, headings: list[str], synonyms: Mapping[str, str]) -> list[str]:
-    """A synonym stands for a column only where the column itself is absent."""
-    plain = [_column(heading, {}) for heading in headings]
-    columns = [name if synonyms.get(name) in plain else synonyms.get(name, name) for name in plain]
-    if twice := [name for name in columns if name and columns.count(name) > 1]:
-        raise InputError(f"{path}: more than one column could be '{twice[0]}'. Rename one.")
-    return columns
+) -> tuple[Header, Iterator[Row]]:
+    """A table's header, and its rows."""
+    header = read_header(path, required, synonyms)
+    return header, read_rows(path, header)

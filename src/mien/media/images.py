@@ -2,40 +2,62 @@
 
 import io
 import os
+import struct
+from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
-from mien.errors import InputError, MienError, import_extra
+from mien.errors import InputError
+from mien.jobs import slices
+from mien.media import is_open_file, name_of
 
-ImageLike = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+ImageLike = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
 
 MAX_PIXELS = 250_000_000
+MAX_METADATA_BYTES = 64 << 20
 # The commonest come first: Pillow imports all its plugins on meeting a name it does not know.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"mif1", b"msf1")
-_ORIENTATION = 0x0112
+# What turns a picture upright, for each of EXIF's orientations.
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_BAND_PIXELS = 1 << 18
 
-# Pillow has one limit for the whole process, and its default is below a 200 MP phone photo.
+# Pillow's limits hold for the whole process, and are below what phones and editors write.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-
-
-def name_of(source: ImageLike) -> str:
-    """The file that a picture came from, or "" for one in memory."""
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_METADATA_BYTES)
 
 
 def read_grey(source: ImageLike, name: str = "") -> np.ndarray:
-    """A path, a file's bytes, a PIL image or an array, as (h, w) uint8."""
-    if isinstance(source, np.ndarray) and source.dtype == np.uint8 and source.ndim == 2:
+    """A path, an open file, a file's bytes, a PIL image or an array, as (h, w) uint8."""
+    if isinstance(source, np.ndarray) and source.ndim >= 2 and source.dtype == np.uint8:
         _check_size(source.shape, name or "The array")
-        return np.ascontiguousarray(source)
+        if source.ndim == 2:
+            return np.ascontiguousarray(source)
+        if source.shape[2:] == (3,):
+            return cv2.cvtColor(source, cv2.COLOR_RGB2GRAY)
     picture = read_image(source, name)
-    return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
+    if picture.mode == "L":
+        return np.asarray(picture)
+    # OpenCV rounds otherwise than Pillow, so it converts by every route. Bands save a whole copy.
+    width, height = picture.size
+    grey = np.empty((height, width), np.uint8)
+    for rows in slices(height, _BAND_PIXELS // width):
+        band = picture.crop((0, rows.start, width, min(rows.stop, height)))
+        cv2.cvtColor(np.asarray(band), cv2.COLOR_RGB2GRAY, grey[rows])
+    return grey
 
 
 def read_image(source: ImageLike, name: str = "") -> Image.Image:
@@ -43,17 +65,14 @@ def read_image(source: ImageLike, name: str = "") -> Image.Image:
     name = name or name_of(source) or "The image"
     if isinstance(source, np.ndarray):
         return _flatten(_from_array(source, name), name)
-    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
-        raise InputError(f"A {type(source).__name__} is no path, bytes, PIL image or array.")
     try:
         if isinstance(source, Image.Image):
-            return _flatten(_upright(source), name)
-        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            return _flatten(_upright(_decode(file, name)), name)
+            source.load()
+            return _flatten(_upright(source, _orientation(source)), name)
+        with ExitStack() as closing:
+            return _flatten(_decode(_opened(source, name, closing), name), name)
     except (InputError, MemoryError):
         raise
-    except MienError as error:
-        raise InputError(f"{name}: {error}") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{name}: this is not an image in a format that mien reads.") from error
     except Image.DecompressionBombError as error:
@@ -61,6 +80,24 @@ def read_image(source: ImageLike, name: str = "") -> Image.Image:
     except Exception as error:  # Pillow's decoders raise many types.
         cause = getattr(error, "strerror", None) or f"the image cannot be decoded ({error})"
         raise InputError(f"{name}: {cause}.") from error
+
+
+def _opened(source: object, name: str, closing: ExitStack) -> BinaryIO:
+    if isinstance(source, str | os.PathLike):
+        return closing.enter_context(Path(source).open("rb"))
+    if isinstance(source, io.TextIOBase):
+        raise InputError(f"{name}: the file is open as text, so open it with the mode 'rb'.")
+    if is_open_file(source):
+        # As Pillow does, take the whole file, also one that was just written.
+        if getattr(source, "seekable", bool)():
+            source.seek(0)
+        source = source.read()
+    if not isinstance(source, bytes | bytearray | memoryview):
+        kind = type(source).__name__
+        raise InputError(
+            f"{name}: expected a path, a file, bytes, a PIL image or an array, not {kind}."
+        )
+    return io.BytesIO(source)
 
 
 def _too_large(name: str) -> InputError:
@@ -80,28 +117,48 @@ def _decode(file: BinaryIO, name: str) -> Image.Image:
         raise InputError(f"{name}: the file is empty.")
     formats: tuple[str, ...] = _FORMATS
     if start[8:12] in _HEIC_BRANDS and b"avif" not in start:
-        import_extra("pillow_heif", "heic").register_heif_opener()
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
         formats = ("HEIF",)
     file.seek(0)
     picture = Image.open(file, formats=formats)
     _check_size(picture.size, name)
-    deep_colour = len(picture.getbands()) > 2 and any(";16" in str(t.args) for t in picture.tile)
-    picture.load()
-    if deep_colour and picture.format != "BMP":
-        # Pillow keeps only the high byte, which leaves 12 bits stored in 16 nearly black.
-        file.seek(0)
-        pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
-        if pixels is not None and pixels.ndim == 3:
-            deep = _from_array(pixels[..., [2, 1, 0, 3][: pixels.shape[2]]], name)
-            deep.getexif()[_ORIENTATION] = picture.getexif().get(_ORIENTATION, 1)
-            return deep
-    return picture
+    if not _has_deep_colour(picture):
+        picture.load()  # Pillow turns a TIFF upright here, and drops its tag.
+        return _upright(picture, _orientation(picture))
+    # Pillow keeps only the high byte, which leaves 12 bits stored in 16 nearly black.
+    from mien.media.deep_colour import decode_deep_colour
+
+    file.seek(0)
+    pixels = decode_deep_colour(file.read(), str(picture.format))
+    deep = _from_array(pixels if picture.mode == "RGBA" else pixels[..., :3], name)
+    return _upright(deep, _orientation(picture))
 
 
-def _upright(picture: Image.Image) -> Image.Image:
-    picture.load()
-    turned = picture.getexif().get(_ORIENTATION, 1) != 1
-    return ImageOps.exif_transpose(picture) if turned else picture
+def _has_deep_colour(picture: ImageFile.ImageFile) -> bool:
+    """Whether an unloaded picture has RGB samples of more than 8 bits."""
+    if picture.mode not in ("RGB", "RGBA", "RGBX") or not picture.tile:
+        return False
+    layout = picture.tile[0].args
+    if picture.format == "TIFF":
+        return np.max(picture.getexif().get(ExifTags.Base.BitsPerSample, 8)) > 8
+    if picture.format == "PPM":
+        return isinstance(layout, tuple) and int(layout[-1]) > 255
+    return picture.format == "PNG" and ";16" in str(layout)
+
+
+def _orientation(picture: Image.Image) -> object:
+    """EXIF's orientation. As in viewers, a block that cannot be parsed counts as none."""
+    try:
+        return picture.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):
+        return None
+
+
+def _upright(picture: Image.Image, orientation: Any) -> Image.Image:
+    turn = _TO_UPRIGHT.get(orientation)
+    return picture if turn is None else picture.transpose(turn)
 
 
 def _flatten(picture: Image.Image, name: str) -> Image.Image:

@@ -1,13 +1,14 @@
-"""A video file's frames, upright, with the container's own time stamps."""
+"""A video file's frames, as a player shows and times them."""
 
 import math
+import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import cv2
@@ -16,38 +17,57 @@ from av.container import InputContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from mien.errors import InputError, MienError
+from mien.files.output import StrPath
+from mien.media import name_of
+from mien.media.display import Display
+from mien.media.packets import Packets
+
+VideoSource = StrPath | BinaryIO
 
 MAX_FRAME_PIXELS = 8192 * 8192
-# Playlists and the like would make FFmpeg open other files, or the network.
-_OPTIONS = {"format_whitelist": "avi,matroska,mov", "protocol_whitelist": "file"}
+_OPTIONS = {
+    # Playlists and the like would make FFmpeg open other files, or the network.
+    "format_whitelist": "asf,avi,dv,flv,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg",
+    "protocol_whitelist": "file",
+    # MPEG program streams give only some of their frames a time.
+    "fflags": "+genpts",
+}
 # Before version 19, PyAV stops at a title that is not UTF-8 unless told otherwise.
 _LENIENT: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
-_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
+# FFmpeg's numbers for BT.2020 with constant luminance, which it will not convert, and without.
+_CONSTANT_LUMINANCE, _BT_2020 = 10, 9
 _SLACK = 1e-6
-_REMEMBERED_PACKETS = 4096
 
 
 @dataclass(frozen=True)
 class Frame:
     """A decoded frame, converted only if its pixels are asked for. `rate` is the video's mean."""
 
+    file: str
     number: int
     time: float
     rate: Fraction
-    rotation: int
+    after_damage: bool
+    display: Display
     source: av.VideoFrame
     converter: VideoReformatter
 
     def pixels(self, layout: str = "gray") -> np.ndarray:
         if layout == "gray" and self.source.format.name in _PLANAR_8_BIT:
-            pixels = self._luma()
-        else:
-            pixels = self.converter.reformat(self.source, format=layout).to_ndarray()
-        turn = _TURNS.get(self.rotation % 360)
-        return np.ascontiguousarray(pixels) if turn is None else cv2.rotate(pixels, turn)
+            return self.display.show(self._luma())
+        if self.source.colorspace == _CONSTANT_LUMINANCE:
+            self.source.colorspace = _BT_2020
+        try:
+            converted = self.converter.reformat(self.source, format=layout).to_ndarray()
+        except (av.FFmpegError, ValueError) as error:
+            raise InputError(
+                f"{self.file}: FFmpeg cannot convert its colour space, or its pixels of the kind "
+                f"{self.source.format.name}."
+            ) from error
+        return self.display.show(converted)
 
     def _luma(self) -> np.ndarray:
         """The first plane at full range, several times as fast as the general converter."""
@@ -60,12 +80,12 @@ class Frame:
 
 
 class Sampler:
-    """Says yes to the first frame in each 1/`fps` of a second; with no `fps`, to every frame."""
+    """Takes the first frame in each 1/`fps` of a second, or with no `fps` every frame."""
 
     def __init__(self, fps: float | None) -> None:
         self._fps, self._slot = fps, -math.inf
 
-    def __call__(self, time: float) -> bool:
+    def takes(self, time: float) -> bool:
         if self._fps is None:
             return True
         # Matroska rounds its time stamps to milliseconds.
@@ -74,73 +94,98 @@ class Sampler:
         return slot > earlier
 
 
+def open_video(source: VideoSource) -> InputContainer:
+    named = isinstance(source, str | os.PathLike)
+    target: Any = f"file:{Path(name_of(source)).absolute()}" if named else source
+    return av.open(target, "r", options=_OPTIONS, **_LENIENT)
+
+
 def read_frames(
-    path: Path, start: float = 0, end: float | None = None, name: str = ""
+    source: VideoSource, start: float = 0, end: float | None = None, name: str = ""
 ) -> Iterator[Frame]:
     """The frames from `start` up to `end` seconds. Damage is raised after those that were read."""
+    name = name or name_of(source) or "The video"
     try:
-        with av.open(f"file:{path.absolute()}", options=_OPTIONS, **_LENIENT) as file:
-            for frame in _Decoder(file, start):
-                if end is not None and frame.time >= end - _SLACK:
-                    return
-                if not start or frame.time >= start - _SLACK:
-                    yield frame
+        with open_video(source) as file:
+            yield from _Decoder(file, name).frames(start, math.inf if end is None else end)
     except av.FFmpegError as error:
-        cause = "the file is empty" if _is_empty(path) else f"it cannot be read ({error.strerror})"
-        raise InputError(f"{name or path}: {cause}.") from error
+        cause = (
+            "the file is empty" if _is_empty(source) else f"it cannot be read ({error.strerror})"
+        )
+        raise InputError(f"{name}: {cause}.") from error
     except MienError as error:
-        raise InputError(f"{name or path}: {error}") from error
+        raise InputError(f"{name}: {error}") from error
 
 
-def _is_empty(path: Path) -> bool:
-    return path.is_file() and not path.stat().st_size
+def _is_empty(source: VideoSource) -> bool:
+    path = name_of(source)
+    return os.path.isfile(path) and not os.path.getsize(path)  # noqa: PTH113, PTH202
 
 
 class _Decoder:
-    """Decodes from the last key frame before `start`, and after damage from the next key frame."""
+    """Decodes a file's best video stream. After damage, it goes on from the next key frame."""
 
-    def __init__(self, file: InputContainer, start: float) -> None:
+    def __init__(self, file: InputContainer, name: str) -> None:
         stream = file.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             raise MienError("it holds no video that can be decoded.")
-        self._file, self._stream, self._codec = file, stream, stream.codec_context
+        self._name, self._stream, self._codec = name, stream, stream.codec_context
         if self._codec.width * self._codec.height > MAX_FRAME_PIXELS:
             limit = MAX_FRAME_PIXELS // 10**6
             raise MienError(f"its frames are over the limit of {limit} megapixels.")
         self._codec.thread_type = "AUTO"
-        self._start, self._tick = start, stream.time_base or 1
-        self._rate = Fraction(stream.average_rate or stream.guessed_rate or 25)
-        # AVI stores no presentation times, only the order and spacing of its packets.
-        self._is_avi = file.format.name == "avi"
-        self._recent_times = deque[float](maxlen=_REMEMBERED_PACKETS)
-        self._packets_read, self._reached = 0, 0.0
+        self._packets = Packets(file, stream)
+        self._time = 0.0
+        self._damaged_at: float | None = None
 
-    def __iter__(self) -> Iterator[Frame]:
-        converter, stamps, rotation = VideoReformatter(), deque[int | None](), None
-        number, time, damaged_at, recovering = None, 0.0, None, False
-        for packet in chain(self._from_start(), [None]):
+    def frames(self, start: float, end: float) -> Iterator[Frame]:
+        converter, rate = VideoReformatter(), self._packets.rate
+        display, number = None, None
+        for source, follows_on in self._decoded(start):
+            # Asked once only, as asking leaves a frame to wait for the garbage collector.
+            display = display or Display.of(source, self._stream.sample_aspect_ratio)
+            if self._time >= end - _SLACK:
+                break
+            if start and self._time < start - _SLACK:
+                continue
+            if follows_on and number is not None:
+                number += 1
+            else:
+                number = self._packets.frames_before(self._time)
+            damaged = self._damaged_at is not None
+            yield Frame(self._name, number, self._time, rate, damaged, display, source, converter)
+        else:
+            if self._damaged_at is None and self._packets.is_cut_short():
+                self._damaged_at = self._time
+        if self._damaged_at is not None:
+            raise MienError(f"the video is cut short or damaged after {self._damaged_at:.2f} s.")
+        if display is None:
+            raise MienError("it holds no frame that can be decoded.")
+
+    def _decoded(self, start: float) -> Iterator[tuple[av.VideoFrame, bool]]:
+        """Each whole frame, and whether none was lost just before it. Sets `_time` to its time."""
+        order = _AviOrder() if self._packets.is_avi else None
+        recovering, follows_on = False, False
+        for packet in chain(self._packets.from_time(start), [None]):
             if recovering and not (packet and packet.is_keyframe):
                 continue
-            if packet and self._is_avi:
-                stamps.append(packet.dts)
+            if packet and order:
+                order.enter(packet)
             sources = self._decode(packet)
             whole = list(takewhile(lambda source: source and not source.is_corrupt, sources))
             for source in filter(None, whole):
-                stamp = stamps.popleft() if stamps else source.pts
-                time = time + 1 / self._rate if stamp is None else float(stamp * self._tick)
-                number = self._frames_before(time) if number is None else number + 1
-                # Asked once only, as asking leaves a frame to wait for the garbage collector.
-                rotation = round(source.rotation) if rotation is None else rotation
-                yield Frame(number, time, self._rate, rotation, source, converter)
+                if order and order.skip_lost(source):
+                    follows_on = False
+                stamp = order.next_stamp() if order else source.pts
+                guess = self._time + 1 / self._packets.rate
+                self._time = guess if stamp is None else self._packets.seconds(stamp)
+                yield source, follows_on
+                follows_on = True
             if recovering := len(whole) < len(sources):
-                number, damaged_at = None, time if damaged_at is None else damaged_at
+                follows_on = False
+                if self._damaged_at is None and self._time >= start:
+                    self._damaged_at = self._time
                 self._codec.flush_buffers()
-                stamps.clear()
-        if damaged_at is not None or self._cut_short():
-            after = time if damaged_at is None else damaged_at
-            raise MienError(f"the video is cut short or damaged after {after:.2f} s.")
-        if number is None:
-            raise MienError("it holds no frame that can be decoded.")
 
     def _decode(self, packet: av.Packet | None) -> Sequence[av.VideoFrame | None]:
         """The frames that a packet completes, with None for damage."""
@@ -151,39 +196,28 @@ class _Decoder:
         except av.FFmpegError:
             return [None]
 
-    def _from_start(self) -> Iterator[av.Packet]:
-        waiting: list[av.Packet] = []
-        early = bool(self._start)
-        for packet, time in self._packets():
-            early = early and time <= self._start
-            if early and packet.is_keyframe:
-                waiting.clear()
-            waiting.append(packet)
-            if not early:
-                yield from waiting
-                waiting.clear()
-        yield from waiting
 
-    def _packets(self) -> Iterator[tuple[av.Packet, float]]:
-        for packet in self._file.demux():
-            stamp = packet.dts if packet.pts is None or self._is_avi else packet.pts
-            tick = packet.time_base or 0
-            self._reached = max(
-                self._reached, float(((stamp or 0) + (packet.duration or 0)) * tick)
-            )
-            if packet.stream is self._stream and packet.size:
-                time = float((stamp or 0) * self._tick)
-                if not packet.is_discard:
-                    self._packets_read += 1
-                    self._recent_times.append(time)
-                yield packet, time
+class _AviOrder:
+    """Times an AVI's frames: the nth that is shown has the nth packet's stamp.
 
-    def _frames_before(self, time: float) -> int:
-        return self._packets_read - sum(other >= time for other in self._recent_times)
+    A decoder that starts at a key frame drops frames that need earlier ones. So each packet is
+    marked with its key frame's stamp, and no frame is given a stamp from before its mark.
+    """
 
-    def _cut_short(self) -> bool:
-        """Decoders take a truncated file for a short one, so compare with what its header says."""
-        declared = (self._file.duration or 0) / av.time_base
-        if self._is_avi:
-            declared = float(self._stream.frames * self._tick)
-        return self._reached < declared - max(3 / float(self._rate), 0.15)
+    def __init__(self) -> None:
+        self._stamps, self._key_stamp = deque[int](), 0
+
+    def enter(self, packet: av.Packet) -> None:
+        self._stamps.append(packet.dts or 0)
+        if packet.is_keyframe:
+            self._key_stamp = self._stamps[-1]
+        packet.pts = self._key_stamp
+
+    def skip_lost(self, frame: av.VideoFrame) -> bool:
+        waiting = len(self._stamps)
+        while self._stamps and self._stamps[0] < (frame.pts or 0):
+            self._stamps.popleft()
+        return len(self._stamps) < waiting
+
+    def next_stamp(self) -> int | None:
+        return self._stamps.popleft() if self._stamps else None

@@ -2,8 +2,7 @@ from .explanation import Explanation, explain
 from .feature import Feature
 from .feature_table import FeatureTable, features
 from .method import Method
-from .model import Model
-from .model_file import load_model
+from .model import Model, load_model
 from .recipes import make_method
 from .training import train
 

@@ -7,9 +7,10 @@ from typing import cast
 
 import numpy as np
 
-from mien.classifiers.samples import Part
+from mien.classifiers.samples import FeaturePart
 from mien.descriptors import Descriptor
 from mien.descriptors.histograms import CodeHistogram
+from mien.errors import check_flag
 from mien.faces import Crop
 from mien.jobs import run_all, slices
 
@@ -22,8 +23,21 @@ _HOLD_CHUNK = 128
 class Feature:
     """A descriptor of one crop.
 
-    With `root`, the classifier sees square roots, which turns the distance between histograms into
-    Hellinger's. With `mirror`, it sees the mean of the crop's and its mirror image's features.
+    Parameters
+    ----------
+    crop
+        How to cut the face out.
+    descriptor
+        How to describe that crop.
+    root
+        Take square roots, which turns the distance between histograms into Hellinger's.
+    mirror
+        Take the mean of the features of the crop and of its mirror image.
+
+    Examples
+    --------
+    >>> mien.Feature(mien.faces.EyeCrop(48), mien.descriptors.LocalPattern("lbp", (2, 2))).length
+    1024
     """
 
     crop: Crop
@@ -31,8 +45,13 @@ class Feature:
     root: bool = False
     mirror: bool = False
 
+    def __post_init__(self) -> None:
+        check_flag("root", self.root)
+        check_flag("mirror", self.mirror)
+
     @property
     def length(self) -> int:
+        """The number of values for each face."""
         return self.descriptor.length((self.crop.size, self.crop.size))
 
     @property
@@ -41,17 +60,18 @@ class Feature:
         return isinstance(self.descriptor, CodeHistogram) and not self.mirror
 
     def extract(self, crops: np.ndarray) -> np.ndarray:
-        values = self.rooted(self.descriptor.transform(crops))
+        """The values for a stack of crops, as (n, length) float32."""
+        values = self._rooted(self.descriptor.transform(crops))
         if self.mirror:
-            values += self.rooted(self.descriptor.transform(crops[:, :, ::-1]))
+            values += self._rooted(self.descriptor.transform(crops[:, :, ::-1]))
             values /= 2
         return values
 
-    def rooted(self, values: np.ndarray) -> np.ndarray:
+    def _rooted(self, values: np.ndarray) -> np.ndarray:
         return np.sqrt(values, out=values) if self.root else values
 
 
-class Described(Part):
+class LazyFeature(FeaturePart):
     """A feature of a stack of crops, made only when and as far as it is needed."""
 
     def __init__(self, feature: Feature, crops: np.ndarray) -> None:
@@ -77,4 +97,4 @@ class Described(Part):
             self.hold()
             return super().blocks()
         tasks = cast(CodeHistogram, self.feature.descriptor).blocks(self.crops)
-        return [partial(lambda task: map(self.feature.rooted, task()), task) for task in tasks]
+        return [partial(lambda task: map(self.feature._rooted, task()), task) for task in tasks]

@@ -1,20 +1,35 @@
 """From a data set to a table of features, for use elsewhere."""
 
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from mien.datasets.dataset import Dataset
-from mien.errors import MienError
 from mien.faces import Face
-from mien.files.output import StrPath, replacing
+from mien.files.output import OutputKind, StrPath, head_of, replacing, write_text
 from mien.files.tables import csv_text
 from mien.jobs import require_memory, threads
-from mien.methods.cropping import crop_dataset
-from mien.methods.job import Job
+from mien.methods.job import Job, JobOptions
 from mien.methods.method import Method
+
+_ARRAYS = ("features", "files", "labels", "subjects", "no_face")
+
+
+def _holds_features(path: Path) -> object:
+    if zipfile.is_zipfile(path):
+        with np.load(path) as arrays:
+            return {*arrays.files} == {*_ARRAYS}
+    return re.match("file.label.subject.f0", head_of(path))
+
+
+FEATURE_TABLE = OutputKind(
+    "a table of features", {".npz": "npz", ".csv": "csv", ".tsv": "tsv"}, _holds_features
+)
 
 
 @dataclass(frozen=True)
@@ -29,53 +44,57 @@ class FeatureTable:
     errors: list[str]
 
     def save(self, path: StrPath) -> None:
-        """Write .npz, with an array for each attribute but `errors`, or .csv."""
-        check_feature_suffix(path)
-        with replacing(path) as draft:
-            if draft.suffix.lower() == ".npz":
-                arrays = {name: value for name, value in vars(self).items() if name != "errors"}
-                with draft.open("wb") as binary:
-                    np.savez(binary, **arrays)
-                return
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as text:
-                width = self.features.shape[1]
-                text.write(
-                    csv_text([["file", "label", "subject", *(f"f{i}" for i in range(width))]])
-                )
-                for *names, row in zip(
-                    self.files, self.labels, self.subjects, self.features, strict=True
-                ):
-                    # Histograms repeat a few values, and formatting is the slow part.
-                    values, where = np.unique(row, return_inverse=True)
-                    cells = np.array([f"{value:.9g}" for value in values.tolist()], object)[where]
-                    text.write(f"{csv_text([names])[:-2]},{','.join(cells)}\r\n")
+        """Write .npz, with an array for each attribute but `errors`, or .csv or .tsv."""
+        form = FEATURE_TABLE.format_of(path)
+        if form != "npz":
+            write_text(path, FEATURE_TABLE, self._lines("," if form == "csv" else "\t"))
+            return
+        with replacing(path, FEATURE_TABLE) as draft, draft.open("wb") as file:
+            np.savez(file, **{name: getattr(self, name) for name in _ARRAYS})
+
+    def _lines(self, delimiter: str) -> Iterator[str]:
+        columns = (f"f{index}" for index in range(self.features.shape[1]))
+        yield csv_text([["file", "label", "subject", *columns]], delimiter)
+        for *names, row in zip(self.files, self.labels, self.subjects, self.features, strict=True):
+            # Histograms repeat a few values, and formatting is the slow part.
+            values, where = np.unique(row, return_inverse=True)
+            cells = np.array([f"{value:.9g}" for value in values.tolist()], object)[where]
+            start = csv_text([names], delimiter).removesuffix("\r\n")
+            yield delimiter.join([start, *cells]) + "\r\n"
 
 
-def check_feature_suffix(path: StrPath) -> None:
-    if Path(path).suffix.lower() not in (".npz", ".csv"):
-        raise MienError(f"{path}: features are written as .npz or .csv.")
+def features(
+    data: Dataset | StrPath, method: str | Method = "lbp", **options: Unpack[JobOptions]
+) -> FeatureTable:
+    """What a method's classifier would be given for each image, before any learnt step.
 
+    Parameters
+    ----------
+    data, method, **options
+        As for `mien.train`.
 
-def features(data: Dataset | StrPath, method: str | Method = "lbp", **options: Any) -> FeatureTable:
-    """What a method's descriptors give for each image, before any root or learnt step.
+    Returns
+    -------
+    A table with the arrays `features`, `files`, `labels` and `subjects`, and a method `save`.
 
-    Parameters are as for `mien.train`.
+    Examples
+    --------
+    >>> mien.features("faces/", "lbp", grid=2).features.shape
+    (48, 1024)
     """
-    job = Job.of(data, [method], **options)
-    recipe = job.methods[0]
+    job = Job.of(data, **options)
+    (recipe,) = job.make([method])
     require_memory(
         12 * len(job.data) * recipe.length, "Holding these features", "Use a coarser --grid."
     )
     with threads(job.jobs):
-        measure = _Describe(recipe)
-        cropped = crop_dataset(job.data, job.detector(recipe.detector), [measure], job.scheduler)
-    used, names = (
-        cropped.data.subset(cropped.found),
-        np.array([e.name for e in cropped.data.examples]),
-    )
+        extractor = _JoinedFeatures(recipe)
+        cropped = job.crop(job.data, recipe.detector, [extractor])
+    used = cropped.data.subset(cropped.found)
+    names = np.array([example.name for example in cropped.data.examples])
     subjects = np.full(len(used), "") if used.subjects is None else used.subjects
     return FeatureTable(
-        cropped.measures[measure],
+        cropped.clean[extractor],
         names[cropped.found],
         used.labels,
         subjects,
@@ -84,9 +103,9 @@ def features(data: Dataset | StrPath, method: str | Method = "lbp", **options: A
     )
 
 
-class _Describe:
+class _JoinedFeatures:
     def __init__(self, method: Method) -> None:
-        self.method = method
+        self._method = method
 
-    def __call__(self, face: Face) -> np.ndarray:
-        return np.hstack([f.descriptor.transform(crop)[0] for f, crop in self.method.cut(face)])
+    def stack(self, faces: Sequence[Face]) -> np.ndarray:
+        return np.hstack(self._method.extract(faces))

@@ -9,49 +9,57 @@ from mien.datasets.loading import is_tiny, load_dataset
 from mien.errors import check_whole
 from mien.faces import Detector
 from mien.files.output import StrPath
-from mien.methods.cropping import Cropped, crop_dataset
+from mien.methods.cropping import Cropped, Extractor, crop_dataset
+from mien.methods.degradation import Degradation
 from mien.methods.method import Method
-from mien.methods.recipes import Options, make_methods
+from mien.methods.recipes import MethodOptions, Options, make_methods
 
 
-@dataclass(frozen=True)
-class Job:
-    """A data set and methods, checked and ready to run with the options that all commands share.
+class JobOptions(MethodOptions, total=False):
+    """The keywords of `train`, `features`, `evaluate`, `compare` and `reproduce`."""
 
-    Those are `size`, `grid`, `classifier`, `detector` and `settings` (see `Options`); `min_face`
-    and `yunet_file` (see `Detector`); and `seed`, `jobs` and `scheduler`.
-    """
-
-    data: Dataset
-    methods: list[Method]
     min_face: int | None
     yunet_file: StrPath | None
     seed: int
     jobs: int | None
     scheduler: str | None
 
+
+def as_dataset(data: Dataset | StrPath) -> Dataset:
+    return data if isinstance(data, Dataset) else load_dataset(data)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A data set, with checked `JobOptions`."""
+
+    data: Dataset
+    recipe: Options
+    min_face: int | None = None
+    yunet_file: StrPath | None = None
+    seed: int = 0
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", check_whole("The seed", self.seed, 0, 2**32 - 1))
+
     @classmethod
-    def of(
-        cls,
-        data: Dataset | StrPath,
-        methods: Sequence[str | Method],
-        *,
-        min_face: int | None = None,
-        yunet_file: StrPath | None = None,
-        seed: int = 0,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        **options: Any,
-    ) -> "Job":
-        data = data if isinstance(data, Dataset) else load_dataset(data)
-        made = make_methods(methods, Options(tiny=is_tiny(data), **options))
-        seed = check_whole("The seed", seed, 0, 2**32 - 1)
-        return cls(data, made, min_face, yunet_file, seed, jobs, scheduler)
+    def of(cls, data: Dataset | StrPath, **options: Any) -> "Job":
+        data = as_dataset(data)
+        recipe = {key: options.pop(key) for key in MethodOptions.__annotations__ if key in options}
+        return cls(data, Options(tiny=is_tiny(data), **recipe), **options)
 
-    def detector(self, name: str) -> Detector:
-        return Detector.named(name, self.min_face, self.yunet_file)
+    def make(self, methods: Sequence[str | Method]) -> list[Method]:
+        return make_methods(methods, self.recipe)
 
-    def crop(self, data: Dataset, methods: Sequence[Method]) -> Cropped:
-        """The crops for methods that share a detector."""
-        crops = [crop for method in methods for crop in method.crops]
-        return crop_dataset(data, self.detector(methods[0].detector), crops, self.scheduler)
+    def crop(
+        self,
+        data: Dataset,
+        detector: str,
+        extractors: Sequence[Extractor],
+        degradations: Sequence[Degradation] = (),
+    ) -> Cropped:
+        """What the extractors give for the faces that the named detector finds in a set."""
+        finder = Detector.named(detector, self.min_face, self.yunet_file)
+        return crop_dataset(data, finder, extractors, self.scheduler, degradations, self.seed)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from mien.classifiers import SVM, Classifier, DecisionTree
+from mien.classifiers import SVM, Adapted, Classifier, DecisionTree, KernelSVM
 from mien.classifiers.samples import Samples, suits_gram
 from mien.faces import Crop, Face
 from mien.jobs import require_memory, thread_count
-from mien.methods.feature import Described, Feature
+from mien.methods.feature import Feature, LazyFeature
 
 
 def for_classes(probabilities: np.ndarray, known: Any, wanted: Sequence[str]) -> np.ndarray:
@@ -37,30 +37,58 @@ class Fitted(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """A recipe. Only `steps` and `classifier` learn, so only they are fitted again in each fold."""
+    """A recipe. Only `steps` and `classifier` learn, so only they are fitted again in each fold.
+
+    Parameters
+    ----------
+    name
+        What tables and reports call it.
+    features
+        The crops and their descriptors, whose values are joined.
+    classifier
+        One of `mien.classifiers`, or any of scikit-learn's, though a model file cannot hold those.
+    steps
+        Transformers to apply before the classifier.
+    detector
+        The name of the face detector.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> feature = mien.Feature(mien.faces.EyeCrop(48), mien.descriptors.HOG())
+    >>> method = mien.Method("hog-logistic", (feature,), LogisticRegression())
+    >>> mien.evaluate("faces/", method).accuracy > 0.5
+    True
+    """
 
     name: str
     features: tuple[Feature, ...]
-    classifier: Classifier
+    classifier: BaseEstimator
     steps: tuple[BaseEstimator, ...] = ()
     detector: str = "builtin"
 
     @property
     def length(self) -> int:
+        """The number of features for each face."""
         return sum(feature.length for feature in self.features)
 
     @property
     def crops(self) -> list[Crop]:
+        """The distinct crops that its features need."""
         return list(dict.fromkeys(feature.crop for feature in self.features))
 
-    def cut(self, face: Face) -> list[tuple[Feature, np.ndarray]]:
-        """Each feature with its crop of one face, as a stack of one. Shared crops are cut once."""
-        crops = {crop: crop(face)[None] for crop in self.crops}
-        return [(feature, crops[feature.crop]) for feature in self.features]
+    def extract(self, faces: Sequence[Face]) -> list[np.ndarray]:
+        """Each feature's values for one or more faces. A crop that several share is cut once."""
+        crops = {crop: crop.stack(faces) for crop in self.crops}
+        return [feature.extract(crops[feature.crop]) for feature in self.features]
+
+    def samples(self, crops: Mapping[Crop, np.ndarray]) -> Samples:
+        """The features of some crops, which are made only when they are needed."""
+        return Samples.of(*(LazyFeature(each, crops[each.crop]) for each in self.features))
 
     def prepared(self, crops: Mapping[Crop, np.ndarray]) -> Samples:
         """Samples with all the work done that folds can share."""
-        samples = Samples.of(*(Described(each, crops[each.crop]) for each in self.features))
+        samples = self.samples(crops)
         if not self._needs_all_values:
             return samples.prepare()
         for part in samples.parts:
@@ -69,15 +97,20 @@ class Method:
 
     @property
     def _needs_all_values(self) -> bool:
-        return bool(self.steps) or isinstance(self.classifier, DecisionTree)
+        is_ours = isinstance(self.classifier, Classifier)
+        return bool(self.steps) or isinstance(self.classifier, DecisionTree) or not is_ours
 
     def fit(
         self, samples: Samples, labels: np.ndarray, groups: Any, seed: int, calibrated: bool = True
     ) -> Fitted:
+        """Fit copies of the steps and the classifier. Inner folds keep each group whole."""
         steps = [clone(step) for step in self.steps]
         for step in steps:
             samples = Samples.of(step.fit_transform(samples.dense()))
-        classifier = clone(self.classifier).set_params(random_state=seed)
+        classifier = clone(self.classifier)
+        if not isinstance(classifier, Classifier):
+            classifier = Adapted(classifier)
+        classifier.set_params(random_state=seed)
         return Fitted(steps, classifier.fit(samples, labels, groups, calibrated=calibrated))
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
@@ -91,6 +124,8 @@ class Method:
             needed += 64 * workers * self.length
         else:
             needed = 4 * values * (1 if isinstance(self.classifier, SVM) else 2)
+        if isinstance(self.classifier, KernelSVM):
+            needed += 8 * count**2 * (len(self.features) + 3 * workers)
         require_memory(
             at_once * needed + count * sum(crop.size**2 for crop in self.crops),
             f"{self.name}, with {self.length:,} features for each of {count:,} images,",

@@ -8,43 +8,92 @@ import numpy as np
 
 from mien.classifiers.samples import Samples
 from mien.faces import Face
+from mien.faces.detectors import DETECTORS
+from mien.faces.landmarks import whole_faces
 from mien.files.output import StrPath
 from mien.methods.method import Fitted, Method
+from mien.methods.model_file import read_fields, reading_model, write_fields
+from mien.methods.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """What `mien.train` gives, and `mien.Recognizer` uses.
 
-    `summary` says what it was trained on. `digests` are one-way hashes of the training faces, by
-    which an evaluation can tell that it is being shown one of them. A linear model also has the
-    `mean_features` of those faces, against which it explains an answer.
+    Parameters
+    ----------
+    method, fitted
+        The recipe, and what it learnt.
+    classes
+        The labels that it can give.
+    summary
+        What it was trained on.
+    provenance
+        One-way hashes, by which an evaluation can tell that it is shown the training faces.
+    mean_features
+        Those faces' mean, against which a linear model explains an answer.
+
+    Examples
+    --------
+    >>> model = mien.train("faces/", "hog")
+    >>> model.name, model.classes, model.summary["images"]
+    ('hog', ('happiness', 'anger', 'pain'), 48)
     """
 
     method: Method
     fitted: Fitted
     classes: tuple[str, ...]
     summary: dict[str, Any]
-    digests: np.ndarray = field(repr=False)
+    provenance: Provenance = field(repr=False)
     mean_features: np.ndarray | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
+        """The method's name."""
         return self.method.name
 
     @property
     def detector(self) -> str:
+        """The name of the detector that it was trained with."""
         return self.method.detector
 
-    def samples(self, face: Face) -> Samples:
-        return Samples.of(*(feature.extract(crop) for feature, crop in self.method.cut(face)))
-
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
-        rows = [self.fitted.probabilities(self.samples(face), self.classes) for face in faces]
-        return np.array(rows, float).reshape(len(faces), len(self.classes))
+        """Each class's probability for one or more faces, as (faces, classes)."""
+        features = self.method.extract(faces)
+        # BLAS rounds a row differently with the size of its matrix, so each is classified alone.
+        rows = [
+            self.fitted.probabilities(Samples.of(*(part[[row]] for part in features)), self.classes)
+            for row in range(len(faces))
+        ]
+        return np.concatenate(rows).astype(float)
 
     def save(self, path: StrPath) -> None:
-        """Write one file, which appears under its name only when it is whole."""
-        from mien.methods.model_file import save_model
+        """Write the model as one .mien file, which appears under its name only when it is whole."""
+        write_fields(vars(self), path)
 
-        save_model(self, path)
+
+def load_model(path: StrPath) -> Model:
+    """Open a model file of this or any earlier release. Nothing in it is run as code.
+
+    Parameters
+    ----------
+    path
+        A file that `Model.save` or `mien train` wrote.
+
+    Returns
+    -------
+    The model, which a trial face has shown to work.
+
+    Examples
+    --------
+    >>> mien.train("faces/", "hog").save("mine.mien")
+    >>> mien.load_model("mine.mien").name
+    'hog'
+    """
+    with reading_model(path):
+        model = Model(**read_fields(path))
+        trial = model.probabilities(whole_faces([np.zeros((48, 48), np.uint8)]))
+        is_named = all(isinstance(name, str) for name in (model.name, *model.classes))
+        if not (np.isclose(trial.sum(), 1) and model.detector in DETECTORS and is_named):
+            raise ValueError(trial)
+    return model

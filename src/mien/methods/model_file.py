@@ -4,6 +4,8 @@ import inspect
 import io
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,15 @@ import numpy as np
 from mien import classifiers, descriptors
 from mien.classifiers.samples import LinearMap
 from mien.errors import InputError, MienError
-from mien.faces import BoxCrop, EyeCrop, LipMask
-from mien.faces.detectors import DETECTORS
-from mien.faces.parts import whole_face
-from mien.files.output import StrPath, replacing
+from mien.faces import AlignedCrop, BoxCrop, EyeCrop, LipMask
+from mien.files.output import OutputKind, StrPath, replacing
 from mien.methods.feature import Feature
 from mien.methods.method import Fitted, Method
-from mien.methods.model import Model
+from mien.methods.migrations import VERSION, migrated
+from mien.methods.provenance import Provenance
 from mien.networks import Network
 
-FORMAT, VERSION = "mien-model", 1
+FORMAT = "mien-model"
 MAX_UNPACKED_BYTES = 4 << 30
 _MANIFEST = "model.json"
 
@@ -29,15 +30,30 @@ _MANIFEST = "model.json"
 _TYPES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
-        *(Model, Method, Fitted, Feature, EyeCrop, BoxCrop, LipMask, LinearMap),
-        *(
-            getattr(package, name)
-            for package in (classifiers, descriptors)
-            for name in package.__all__
-        ),
+        *(Method, Fitted, Feature, Provenance, LinearMap),
+        *(AlignedCrop, EyeCrop, BoxCrop, LipMask),
+        *(getattr(classifiers, name) for name in classifiers.__all__),
+        *(getattr(descriptors, name) for name in descriptors.__all__),
     )
     if isinstance(kind, type)
 }
+
+
+def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise MienError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 30} GB.")
+    manifest = json.loads(archive.read(_MANIFEST))
+    if manifest["format"] != FORMAT or manifest["version"] < 1:
+        raise ValueError(manifest["format"])
+    return manifest
+
+
+def _is_model_file(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return bool(_manifest(archive))
+
+
+MODEL_FILE = OutputKind("a model", dict.fromkeys((".mien", ".zip", ""), "model"), _is_model_file)
 
 
 def _is_learnt(name: str) -> bool:
@@ -50,6 +66,8 @@ def _encode(value: Any, members: dict[str, bytes]) -> Any:
         return value.item()
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, classifiers.Adapted):
+        value = value.estimator
     if isinstance(value, np.ndarray):
         np.save(buffer := io.BytesIO(), value, allow_pickle=False)
         members[name := f"arrays/{len(members)}.npy"] = buffer.getvalue()
@@ -89,38 +107,39 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
     return made
 
 
-def save_model(model: Model, path: StrPath) -> None:
+def write_fields(fields: dict[str, Any], path: StrPath) -> None:
+    """Write a model's fields in the present format."""
     members: dict[str, bytes] = {}
-    manifest = {"format": FORMAT, "version": VERSION, "model": _encode(model, members)}
+    manifest = {"format": FORMAT, "version": VERSION, "model": _encode(fields, members)}
     members = {_MANIFEST: json.dumps(manifest, indent=1).encode(), **members}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    if sum(map(len, members.values())) > MAX_UNPACKED_BYTES:
+        raise MienError(f"{path}: the model is over the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
+    with replacing(path, MODEL_FILE) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in members.items():
             # A ZipInfo has a fixed date, so the same model is the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
 
 
-def load_model(path: StrPath) -> Model:
-    """Open a model file, and check by a trial face that it works."""
+def read_fields(path: StrPath) -> dict[str, Any]:
+    """A model's fields, from a file of any format so far."""
+    with zipfile.ZipFile(Path(path)) as archive:
+        manifest = _manifest(archive)
+        if manifest["version"] > VERSION:
+            raise MienError(
+                f"it is in format {manifest['version']}, from a newer mien; this one reads up to "
+                f"format {VERSION}, so upgrade it."
+            )
+        return _decode(migrated(manifest["model"], manifest["version"]), archive)
+
+
+@contextmanager
+def reading_model(path: StrPath) -> Iterator[None]:
+    """Turn whatever goes wrong inside into one sentence that names the file."""
     try:
-        with zipfile.ZipFile(Path(path)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise MienError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 30} GB.")
-            manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["format"] != FORMAT:
-                raise ValueError(manifest["format"])
-            if manifest["version"] > VERSION:
-                raise MienError(
-                    f"it is in format {manifest['version']}, from a newer mien; this one reads up "
-                    f"to format {VERSION}, so upgrade it."
-                )
-            model = _decode(manifest["model"], archive)
-        trial = model.probabilities([whole_face(np.zeros((48, 48), np.uint8))])
-        if not (np.isclose(trial.sum(), 1) and model.detector in DETECTORS):
-            raise ValueError(trial)
+        yield
     except MienError as error:
         raise InputError(f"{path}: {error}") from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"{path}: {error.strerror}.") from error
     except Exception as error:  # Damage shows as almost any error, depending on where it lies.
         raise InputError(f"{path}: this is not a mien model file, or it is damaged.") from error
-    return model

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mien.classifiers import (
     SVM,
     Classifier,
     DecisionTree,
+    KernelSVM,
     LDASpace,
     NearestCentre,
     NearestNeighbours,
@@ -25,9 +26,12 @@ from mien.classifiers import (
 from mien.descriptors import (
     GMRF,
     HOG,
+    LPQ,
     MSFLBP,
     PATTERNS,
     SAAE,
+    Actions,
+    CircularLBP,
     Embedding,
     Gabor,
     LocalPattern,
@@ -47,9 +51,19 @@ DEFAULT_METHOD = "hybrid"
 SCALES = (3, 5, 7, 9, 11, 13, 15)
 
 
+class MethodOptions(TypedDict, total=False):
+    """The keywords that change a method. None leaves each to the method and the data."""
+
+    size: int | None
+    grid: Grid | None
+    classifier: str | None
+    detector: str | None
+    settings: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Options:
-    """What a user may change in any method. None leaves it to the method and the data."""
+    """`MethodOptions` with their defaults, and whether the images are `tiny`."""
 
     size: int | None = None
     grid: Grid | None = None
@@ -84,6 +98,10 @@ def _single(name: str, feature: Callable[[Options], Feature]) -> Callable[[Optio
 
 def _embedding(_: Options) -> Feature:
     return Feature(NETWORK_CROP, Embedding(bundled("expression")))
+
+
+def _actions(_: Options) -> Feature:
+    return Feature(NETWORK_CROP, Actions(bundled("expression")))
 
 
 def _fusion_vote(options: Options) -> Method:
@@ -126,12 +144,20 @@ class Recipe(NamedTuple):
 RECIPES = {
     "hybrid": Recipe("The network's embedding with LBP and HOG, weighted on inner folds", _hybrid),
     "embedding": Recipe("The bundled network's inner features", _single("embedding", _embedding)),
+    "actions": Recipe("The strengths of the facial actions", _single("actions", _actions)),
     "fusion-vote": Recipe(
         "MB-LBPUH and HOG in three LDA spaces that vote", _fusion_vote, ("scales",)
     ),
     "gmrf-saae": Recipe("Markov random field texture with the shape of the mouth", _gmrf_saae),
     "msflbp": Recipe("Two rotating kernels on a Viola-Jones crop, with Procrustes", _msflbp),
     "hog": Recipe("Histograms of oriented gradients", _single("hog", lambda o: o.hog(o.crop()))),
+    "circular-lbp": Recipe(
+        "LBP on a circle, with any points, radius and mapping",
+        _single("circular-lbp", lambda o: Feature(o.crop(), CircularLBP(grid=o.cells()))),
+    ),
+    "lpq": Recipe(
+        "Local phase quantisation", _single("lpq", lambda o: Feature(o.crop(), LPQ(grid=o.cells())))
+    ),
     "gabor": Recipe(
         "Gabor magnitudes at 5 scales and 8 directions",
         _single("gabor", lambda o: Feature(o.crop(48 if o.tiny else 64), Gabor())),
@@ -152,6 +178,7 @@ class Choice(NamedTuple):
 
 CLASSIFIERS = {
     "svm": Choice("Linear SVM, with C chosen on inner folds", SVM()),
+    "rbf": Choice("SVM with a Gaussian kernel, with C and its width chosen likewise", KernelSVM()),
     "lda": Choice("Nearest class centre after LDA with shrinkage", Projected(LDASpace())),
     "centre": Choice("Nearest class centre", NearestCentre(), 100),
     "knn": Choice("Three nearest neighbours", NearestNeighbours(), 100),
@@ -170,6 +197,11 @@ def _with_classifier(method: Method, name: str) -> Method:
     elif isinstance(classifier, type(method.classifier)):
         return method
     return replace(method, classifier=classifier)
+
+
+def settings_of(method: str | Method, options: Options) -> set[str]:
+    """The keys of the settings that a method has."""
+    return _build(method, options)[1]
 
 
 def _recipe(name: str) -> Recipe:
@@ -206,6 +238,23 @@ def make_methods(methods: Sequence[str | Method], options: Options) -> list[Meth
     return [method for method, _ in built]
 
 
-def make_method(name: str | Method = DEFAULT_METHOD, **options: Any) -> Method:
-    """A named method, or "a,b" for the joined features of several. See `Options`."""
+def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[MethodOptions]) -> Method:
+    """Build one of the named methods.
+
+    Parameters
+    ----------
+    name
+        A name from `mien list`, or "a,b" for the joined features of several.
+    **options
+        size, grid, classifier, detector and settings, as for `mien.evaluate`.
+
+    Returns
+    -------
+    The recipe, which is not yet fitted.
+
+    Examples
+    --------
+    >>> mien.make_method("lbp", grid=4, settings={"mapping": "uniform"}).length
+    944
+    """
     return make_methods([name], Options(**options))[0]

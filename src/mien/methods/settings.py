@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from mien.descriptors import LocalPattern
@@ -30,10 +31,39 @@ def _keys(part: Any) -> dict[str, str]:
     return {key: name for key, name in keys.items() if key not in _INTERNAL}
 
 
+def _parts(method: Method) -> list[Any]:
+    of_features = [part for each in method.features for part in (each, each.crop, each.descriptor)]
+    return [*of_features, *method.steps, method.classifier]
+
+
 def settable(method: Method) -> set[str]:
     """The keys that `with_settings` can change."""
-    parts = [part for each in method.features for part in (each, each.crop, each.descriptor)]
-    return {key for part in (*parts, *method.steps, method.classifier) for key in _keys(part)}
+    return {key for part in _parts(method) for key in _keys(part)}
+
+
+def all_settings(method: Method) -> dict[str, str]:
+    """Every choice that a method holds, as text. Where its parts differ, each value is given."""
+    found: dict[str, dict[str, None]] = {
+        "detector": {method.detector: None},
+        "classifier": {type(method.classifier).__name__: None},
+        "size": dict.fromkeys(str(feature.crop.size) for feature in method.features),
+    }
+    for part in _parts(method):
+        values = part.get_params() if isinstance(part, BaseEstimator) else vars(part)
+        if isinstance(part, LocalPattern):
+            values = {**part.pattern.defaults, **{k: v for k, v in values.items() if v is not None}}
+        for key, name in _keys(part).items():
+            found.setdefault(key, {})[as_text(values.get(name))] = None
+    return {key: " and ".join(values) for key, values in found.items()}
+
+
+def as_text(value: Any) -> str:
+    """A setting's value as one would type it."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return ",".join(map(as_text, value))
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def with_settings(method: Method, settings: Mapping[str, Any]) -> Method:

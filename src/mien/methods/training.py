@@ -2,7 +2,7 @@
 
 from collections import Counter
 from importlib.metadata import version
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -12,30 +12,44 @@ from mien.datasets.dataset import Dataset
 from mien.errors import MienError
 from mien.files.output import StrPath
 from mien.jobs import log, threads
-from mien.methods.job import Job
+from mien.methods.job import Job, JobOptions
 from mien.methods.method import Method
 from mien.methods.model import Model
+from mien.methods.provenance import Provenance
 from mien.methods.recipes import DEFAULT_METHOD
-from mien.splits.duplicates import group
 
 
-def train(data: Dataset | StrPath, method: str | Method = DEFAULT_METHOD, **options: Any) -> Model:
-    """Fit a method on a data set, or on its training part if it has one.
+def train(
+    data: Dataset | StrPath, method: str | Method = DEFAULT_METHOD, **options: Unpack[JobOptions]
+) -> Model:
+    """Fit a method on a data set, or on its training split if it has one.
 
     Parameters
     ----------
+    data
+        What `load_dataset` gave, or a folder or table for it to read.
     method
         A name from `mien list`, "a,b" for joined features, or a `Method`.
     **options
         As for `mien.evaluate`.
+
+    Returns
+    -------
+    The model, to save or to give to a `Recognizer`.
+
+    Examples
+    --------
+    >>> model = mien.train("faces/", "lbp", grid=4)
+    >>> list(mien.Recognizer(model).predict("photo.jpg")[0].probabilities)
+    ['happiness', 'anger', 'pain']
     """
-    job = Job.of(data, [method], **options)
-    data, recipe = job.data.part("train"), job.methods[0]
+    job = Job.of(data, **options)
+    data, (recipe,) = job.data.split("train"), job.make([method])
     if len(data) < len(job.data):
-        log.info("Training on the set's training part, of %d images.", len(data))
+        log.info("Training on the set's training split, of %d images.", len(data))
     with threads(job.jobs):
         recipe.check_memory(len(data))
-        cropped = job.crop(data, [recipe])
+        cropped = job.crop(data, recipe.detector, recipe.crops)
         used = cropped.data.subset(cropped.found)
         counts = Counter(used.labels.tolist())
         if small := [name for name in data.classes if counts[name] < 2]:
@@ -43,8 +57,8 @@ def train(data: Dataset | StrPath, method: str | Method = DEFAULT_METHOD, **opti
                 f"The class '{small[0]}' is too small: it has fewer than two images with a face. "
                 "Add more, or leave it out with --classes."
             )
-        groups = group(cropped.signatures[cropped.found], used.subjects)
-        samples = recipe.prepared(cropped.measures)
+        groups = cropped.items.groups[cropped.found]
+        samples = recipe.prepared(cropped.clean)
         fitted = recipe.fit(samples, used.labels, groups, job.seed)
         linear = isinstance(recipe.classifier, SVM) and not recipe.steps
         mean = samples.mean.astype(np.float32) if linear else None
@@ -58,5 +72,4 @@ def train(data: Dataset | StrPath, method: str | Method = DEFAULT_METHOD, **opti
         "cropped": data.cropped,
         "seed": job.seed,
     }
-    digests = np.unique(cropped.digests[cropped.found])
-    return Model(recipe, fitted, tuple(in_order(counts)), summary, digests, mean)
+    return Model(recipe, fitted, tuple(in_order(counts)), summary, Provenance.of(cropped), mean)

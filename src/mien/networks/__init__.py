@@ -5,11 +5,12 @@ import threading
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from mien.errors import InputError
+from mien.jobs import slices
 
 # ONNX Runtime reports to its maker unless this is set before its first import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -17,6 +18,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
+
+# The layers of a larger batch no longer fit in a core's cache.
+_LARGEST_BATCH = 8
 
 _loading = threading.Lock()
 
@@ -54,16 +58,29 @@ class Network:
             return _load(self.weights)
 
     @cached_property
+    def _batch_size(self) -> int:
+        """The networks in model files of format 1 take one picture at a time."""
+        declared = self._session.get_inputs()[0].shape[0]
+        return declared if isinstance(declared, int) else _LARGEST_BATCH
+
+    @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of the input and of each output, for one picture."""
         ends = *self._session.get_inputs(), *self._session.get_outputs()
         return {end.name: tuple(end.shape[1:]) for end in ends}
 
     def __call__(self, pictures: np.ndarray, *outputs: str) -> list[np.ndarray]:
-        return self._session.run(outputs, {"grey": np.ascontiguousarray(pictures)})
+        """The named outputs for one or more pictures."""
+        results = [
+            self._session.run(outputs, {"grey": np.ascontiguousarray(pictures[rows])})
+            for rows in slices(len(pictures), self._batch_size)
+        ]
+        if len(results) == 1:
+            return results[0]
+        return [np.concatenate(output) for output in zip(*results, strict=True)]
 
 
 @cache
-def bundled(name: str) -> Network:
-    """The bundled 'detector', 'parts' or 'expression' network."""
+def bundled(name: Literal["detector", "landmarks", "expression"]) -> Network:
+    """One of the networks that come with mien."""
     return Network((files(__name__) / f"{name}.onnx").read_bytes())

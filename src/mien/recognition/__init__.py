@@ -1,4 +1,4 @@
-"""The recogniser, its records, and timelines made from them."""
+"""The recogniser: pictures and videos in, measured faces and their records out."""
 
 import lazy_loader
 

@@ -1,14 +1,5 @@
 from .recognizer import Recognizer, Stream
-from .records import Faces, Recognition, Record
-from .timeline import Episode, Timeline, summarize
+from .record import Record
+from .results import Faces, Recognition
 
-__all__ = [
-    "Episode",
-    "Faces",
-    "Recognition",
-    "Recognizer",
-    "Record",
-    "Stream",
-    "Timeline",
-    "summarize",
-]
+__all__ = ["Faces", "Recognition", "Recognizer", "Record", "Stream"]

@@ -1,34 +1,34 @@
-"""Pictures and videos in, faces with their expressions out."""
+"""The recogniser, as programs call it."""
 
 import math
 import os
 import time as clock
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sized
+from typing import BinaryIO
+
+import numpy as np
 
 from mien.errors import InputError, MienError
-from mien.faces import Detector, Face
+from mien.faces import Detector
+from mien.faces.landmarks import faces_in_boxes
 from mien.faces.tracking import Tracker
 from mien.files.output import StrPath
 from mien.jobs import batches, ordered_map, thread_count
-from mien.media import is_video
-from mien.media.images import ImageLike, name_of, read_grey
-from mien.methods.builtin import FaceModel, open_model
-from mien.recognition.inputs import Reading, list_inputs
-from mien.recognition.records import Faces, Moment, Recognition, Record, error_record
+from mien.measurements.expression import FaceModel
+from mien.media import is_open_file, is_video, name_of
+from mien.media.images import ImageLike, read_grey
+from mien.methods.opening import open_model
+from mien.recognition.files import FileReader
+from mien.recognition.inputs import Boxes, ReadOptions, checked_boxes, list_inputs
+from mien.recognition.pipeline import Found, Pipeline
+from mien.recognition.record import Record
+from mien.recognition.results import Faces, Moment
 
-# However few frames are asked for, people are followed at least this often.
-_TRACK_EVERY = 0.1
-_FRAMES_A_TASK = 4
-_PHOTOS_A_TASK = 8
-
-_Tracked = tuple[Moment, list[tuple[int, Face]]]
+_PICTURES_A_TASK = 32
 
 
 class Recognizer:
-    """Finds faces and names their expressions. One instance serves many threads.
+    """Finds faces, and measures their expression, actions and pose. It serves many threads.
 
     Parameters
     ----------
@@ -40,6 +40,12 @@ class Recognizer:
         The smallest face to look for, in pixels. The default grows with the picture.
     yunet_file
         YuNet's weights. Without it they are downloaded, once, if that detector is chosen.
+
+    Examples
+    --------
+    >>> recognizer = mien.Recognizer()
+    >>> recognizer.classes[:2]
+    ('neutral', 'happiness')
     """
 
     def __init__(
@@ -53,22 +59,108 @@ class Recognizer:
         self.model = open_model(model)
         self.detector = Detector.named(detector or self.model.detector, min_face, yunet_file)
         self.classes = tuple(self.model.classes)
+        self.pipeline = Pipeline(self.detector, self.model)
 
-    def predict(self, image: ImageLike, cropped: bool = False, *, name: str = "") -> Faces:
-        """The faces in a path, a file's bytes, a PIL image, or an RGB, RGBA or grey array.
+    def predict(
+        self,
+        image: ImageLike,
+        cropped: bool = False,
+        *,
+        boxes: Boxes | None = None,
+        name: str = "",
+    ) -> Faces:
+        """Find and measure the faces in one picture.
 
-        Pass `cropped=True` for a picture that is already a face. `name` is what records and errors
-        call the picture. Raises `InputError` if it cannot be read.
+        Parameters
+        ----------
+        image
+            A path, an open binary file, a file's bytes, a PIL image, or a grey, RGB or RGBA array.
+        cropped
+            Whether the picture is already cropped to one face.
+        boxes
+            (x, y, width, height) of faces that were found elsewhere. No search is made.
+        name
+            What records and errors call the picture.
+
+        Returns
+        -------
+        The faces, largest first, or in the order of the `boxes`.
+
+        Raises
+        ------
+        InputError
+            If the picture cannot be read.
+
+        Examples
+        --------
+        >>> recognizer = mien.Recognizer()
+        >>> recognizer.predict("photo.jpg")[0].label
+        'happiness'
+        >>> recognizer.predict("photo.jpg", boxes=[(170, 60, 110, 110)])[0].box
+        Box(x=170, y=60, width=110, height=110)
         """
-        if is_video(name_of(image)):
-            raise InputError(f"{name_of(image)}: this is a video, so use predict_video.")
         name = name or name_of(image)
-        faces = self.detector.find(read_grey(image, name), cropped)
-        return self._recognise([(None, face) for face in faces], name)
+        picture = _read_picture(image, name)
+        if boxes is None:
+            faces = self.detector.find(picture, cropped)
+        elif cropped:
+            raise MienError("A cropped picture is one face, so give either boxes or cropped.")
+        else:
+            faces = faces_in_boxes([(picture, box) for box in checked_boxes(boxes, picture.shape)])
+        return self.pipeline.measure([Found(name, faces)])[0]
+
+    def predict_batch(
+        self,
+        images: Iterable[ImageLike] | np.ndarray,
+        cropped: bool = False,
+        *,
+        jobs: int | None = None,
+    ) -> list[Faces]:
+        """Find and measure the faces in many pictures, in batches and on every core.
+
+        Parameters
+        ----------
+        images
+            A list of anything that `predict` takes, or an (n, h, w) or (n, h, w, 3) array.
+        cropped
+            Whether each picture is already cropped to one face.
+        jobs
+            The number of threads. By default, one for each core.
+
+        Returns
+        -------
+        What `predict` gives for each picture.
+
+        Raises
+        ------
+        InputError
+            If a picture cannot be read. The message gives its name, or its place in the batch.
+
+        Examples
+        --------
+        >>> results = mien.Recognizer().predict_batch(["photo.jpg", np.zeros((90, 120))])
+        >>> [len(faces) for faces in results]
+        [1, 0]
+        """
+        if _is_one_picture(images):
+            raise MienError("predict_batch takes several pictures: for one, use predict.")
+
+        def run(batch: list[tuple[int, ImageLike]]) -> list[Faces]:
+            pictures = (
+                (name_of(image), _read_picture(image, name_of(image) or f"Picture {index}"))
+                for index, image in batch
+            )
+            return list(self.pipeline.run(pictures, cropped))
+
+        size = _PICTURES_A_TASK
+        if isinstance(images, Sized):
+            size = min(size, math.ceil(len(images) / thread_count(jobs)))
+        results = ordered_map(run, batches(enumerate(images), size), jobs)
+        return [faces for batch in results for faces in batch]
 
     def predict_video(
         self,
-        path: StrPath,
+        path: StrPath | BinaryIO,
         *,
         fps: float | None = None,
         start: float = 0,
@@ -76,8 +168,42 @@ class Recognizer:
         cropped: bool = False,
         jobs: int | None = None,
     ) -> Iterator[Record]:
-        """A video's records, lazily. A damaged one ends with an error record."""
-        return self._video(os.fspath(path), Path(path), Reading(cropped, fps, start, end), jobs)
+        """Follow and measure the faces in a video.
+
+        Parameters
+        ----------
+        path
+            The video's file, by name or open.
+        fps
+            How many frames to take in each second. By default, all.
+        start, end
+            Where to begin and stop, in seconds.
+        cropped
+            Whether each frame is already cropped to one face.
+        jobs
+            The number of threads. By default, one for each core.
+
+        Returns
+        -------
+        The records, lazily. Those of a damaged video end with an error record.
+
+        Examples
+        --------
+        >>> records = mien.Recognizer().predict_video("interviews/first.mp4", fps=2)
+        >>> [(record["time"], record["label"]) for record in records][:2]
+        [(0.0, 'happiness'), (0.52, 'happiness')]
+        """
+        # Imported here, since photos need not wait for FFmpeg to load.
+        from mien.recognition.videos import VideoReader
+
+        if not (isinstance(path, str | os.PathLike) or is_open_file(path)):
+            raise MienError(
+                f"predict_video takes a video file, not {type(path).__name__}: for a camera or "
+                "for frames in memory, feed each frame to recognizer.stream()."
+            )
+        options = ReadOptions(cropped, fps, start, end)
+        passages = VideoReader(self.pipeline, name_of(path), path, options).passages(jobs)
+        return (record for passage in passages for record in passage.records)
 
     def predict_files(
         self,
@@ -90,99 +216,106 @@ class Recognizer:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Iterator[Record]:
-        """The records of pictures, videos and folders of both, lazily and in order.
+        """Measure the faces in pictures, videos and folders of both.
 
-        A file that cannot be read gives an error record. `scheduler` is a Dask cluster's address.
+        Parameters
+        ----------
+        paths
+            One name or several.
+        fps, start, end, cropped, jobs
+            As for `predict_video`.
+        scheduler
+            The address of a Dask cluster to run on.
+
+        Returns
+        -------
+        The records, lazily and in order. A file that cannot be read gives an error record.
+
+        Examples
+        --------
+        >>> [record["status"] for record in mien.Recognizer().predict_files(["photos/", "no.jpg"])]
+        ['ok', 'error']
         """
-        reading = Reading(cropped, fps, start, end)
-        by_file = self.read_files(list_inputs(paths), reading, jobs, scheduler)
-        return (record for records in by_file for record in records)
+        reader = FileReader(self.pipeline, ReadOptions(cropped, fps, start, end))
+        by_file = reader.read(list_inputs(paths), jobs, scheduler)
+        return (record for file in by_file for passage in file for record in passage.records)
 
     def stream(self, name: str = "", cropped: bool = False) -> "Stream":
-        """For frames that come one at a time, as from a camera."""
-        return Stream(self, name, cropped)
+        """Start following faces through frames that come one at a time, as from a camera.
 
-    def read_files(
-        self, files: Sequence[str], reading: Reading, jobs: int | None, scheduler: str | None
-    ) -> Iterator[Iterable[Record]]:
-        """Each file's records. A video's frames share the threads; a cluster takes it whole."""
-        read = partial(self._batch, Path.cwd() if scheduler else Path(), reading)
-        size = min(_PHOTOS_A_TASK, math.ceil(len(files) / (4 * thread_count(jobs))))
-        for streamed, run in groupby(files, lambda file: is_video(file) and not scheduler):
-            if streamed:
-                yield from (self._video(file, Path(file), reading, jobs) for file in run)
-                continue
-            kinds = groupby(run, is_video)
-            work = (batch for video, some in kinds for batch in batches(some, 1 if video else size))
-            for batch in ordered_map(read, work, jobs, scheduler):
-                yield from batch
+        Parameters
+        ----------
+        name
+            What records call the source.
+        cropped
+            Whether each frame is already cropped to one face.
 
-    def _batch(self, folder: Path, reading: Reading, files: list[str]) -> list[list[Record]]:
-        return [
-            list(self._video(file, folder / file, reading, None))
-            if is_video(file)
-            else self._photo(file, folder / file, reading)
-            for file in files
-        ]
+        Returns
+        -------
+        A stream to feed the frames to.
 
-    def _photo(self, file: str, path: Path, reading: Reading) -> list[Record]:
-        try:
-            if os.path.isdir(path):  # noqa: PTH112
-                raise InputError(f"{file}: the folder holds no picture or video.")
-            return self.predict(path, reading.cropped, name=file).to_records()
-        except MienError as error:
-            return [error_record(file, str(error), self.classes)]
-
-    def _video(self, file: str, path: Path, reading: Reading, jobs: int | None) -> Iterator[Record]:
-        from mien.media.video import Sampler, read_frames
-
-        problems: list[str] = []
-
-        def tracked() -> Iterator[_Tracked]:
-            tracker, wanted = Tracker(self.detector, reading.cropped), Sampler(reading.fps)
-            followed, any_frame = Sampler(1 / _TRACK_EVERY), False
-            try:
-                for frame in read_frames(path, reading.start, reading.end, file):
-                    any_frame, is_wanted = True, wanted(frame.time)
-                    if followed(frame.time) or is_wanted:
-                        people = tracker.update(frame.pixels(), frame.time)
-                        if is_wanted:
-                            yield Moment(frame.number, frame.time), people
-                if not any_frame:
-                    problems.append(f"{file}: it has no frame between the start and the end.")
-            except InputError as error:
-                problems.append(str(error))
-
-        def recognise(frames: list[_Tracked]) -> list[Record]:
-            found = (self._recognise(people, file, moment) for moment, people in frames)
-            return [record for faces in found for record in faces.to_records()]
-
-        for records in ordered_map(recognise, batches(tracked(), _FRAMES_A_TASK), jobs):
-            yield from records
-        yield from (error_record(file, problem, self.classes, video=True) for problem in problems)
-
-    def _recognise(
-        self, people: Sequence[tuple[int | None, Face]], file: str, moment: Moment | None = None
-    ) -> Faces:
-        rows = self.model.probabilities([face for _, face in people])
-        found = (
-            Recognition.of(face, self.classes, row, person)
-            for (person, face), row in zip(people, rows, strict=True)
-        )
-        return Faces(tuple(found), self.classes, file, moment)
+        Examples
+        --------
+        >>> mien.Recognizer().stream("camera").feed("photo.jpg")[0].person
+        0
+        """
+        return Stream(self.pipeline, name, cropped)
 
 
 class Stream:
-    """Feed it frames in order, and each face keeps its `person`. One stream serves one source."""
+    """Takes the frames of one source in order, and gives each face its `person`.
 
-    def __init__(self, recognizer: Recognizer, name: str, cropped: bool) -> None:
-        self._recognizer, self._name = recognizer, name
-        self._tracker = Tracker(recognizer.detector, cropped)
+    Parameters
+    ----------
+    pipeline, name, cropped
+        As `Recognizer.stream` gives them.
+
+    Examples
+    --------
+    >>> stream = mien.Recognizer().stream()
+    >>> [stream.feed("photo.jpg", time)[0].person for time in (0.0, 0.1)]
+    [0, 0]
+    """
+
+    def __init__(self, pipeline: Pipeline, name: str, cropped: bool) -> None:
+        self._pipeline, self._name = pipeline, name
+        self._tracker = Tracker(pipeline.detector, cropped)
         self._frames, self._started = 0, clock.monotonic()
 
     def feed(self, frame: ImageLike, time: float | None = None) -> Faces:
-        """`time` is in seconds. By default it is the time since the stream was made."""
+        """Measure the faces in the next frame.
+
+        Parameters
+        ----------
+        frame
+            Anything that `Recognizer.predict` takes.
+        time
+            In seconds. By default, the time since the stream was made.
+
+        Returns
+        -------
+        The faces, by person.
+
+        Examples
+        --------
+        >>> mien.Recognizer().stream().feed("photo.jpg", 2.5).to_records()[0]["time"]
+        2.5
+        """
         moment = Moment(self._frames, clock.monotonic() - self._started if time is None else time)
         people = self._tracker.update(read_grey(frame), moment.time)
         self._frames += 1
-        return self._recognizer._recognise(people, self._name, moment)
+        return self._pipeline.measure([Found(self._name, [*people.values()], [*people], moment)])[0]
+
+
+def _read_picture(image: ImageLike, name: str) -> np.ndarray:
+    if is_video(name_of(image)):
+        raise InputError(f"{name_of(image)}: this is a video, so use predict_video.")
+    return read_grey(image, name)
+
+
+def _is_one_picture(images: object) -> bool:
+    if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
+        return images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= 4)
+    return (
+        isinstance(images, str | bytes) or is_open_file(images) or not isinstance(images, Iterable)
+    )

@@ -1,80 +1,164 @@
-"""Read back the records that `mien predict` wrote, even after a spreadsheet has saved them."""
+"""What was recognised in one picture, as objects."""
 
-import json
-import math
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, overload
 
-from mien.datasets.classes import class_name
-from mien.errors import InputError
-from mien.files.tables import read_table
-from mien.recognition.records import ERROR, LANDMARK_FIELDS, NO_FACE, OK, Record
-
-_NUMBERS = ("frame", "time", "person", "width", "height", *LANDMARK_FIELDS)
-_REQUIRED = ("file", "status", "time", "person", "width", "height")
+from mien.faces import Box
+from mien.measurements.actions import ACTION_PREFIX
+from mien.measurements.landmarks import LANDMARKS
+from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.schema import NO_FACE, OK, Schema
+from mien.recognition.record import Record
 
 
-def read_results(path: Path) -> Iterator[Record]:
-    """Records from CSV or JSON Lines, with the numbers that a timeline needs checked."""
-    try:
-        with path.open("rb") as file:
-            is_json = file.read(64).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    for line, record in _json_lines(path) if is_json else _table(path):
-        yield _checked(record, f"{path}, line {line}")
+class Moment(NamedTuple):
+    """A frame's number and its time in seconds."""
+
+    frame: int
+    time: float
 
 
-def _json_lines(path: Path) -> Iterator[tuple[int, Record]]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield number, dict(json.loads(line))
-            except (ValueError, TypeError) as error:
-                raise InputError(f"{path}, line {number}: this is not a JSON record.") from error
+@dataclass(frozen=True, repr=False)
+class Recognition:
+    """All that was measured of one face.
+
+    Parameters
+    ----------
+    values
+        Each measured column of its record, not rounded. The properties read from these.
+    person
+        In a video, the number that follows this face.
+
+    Examples
+    --------
+    >>> face = mien.Recognizer().predict("photo.jpg")[0]
+    >>> face.label, face.readable, face.actions["smile"] > 0.5
+    ('happiness', True, True)
+    """
+
+    values: Mapping[str, Any]
+    person: int | None = None
+
+    def __repr__(self) -> str:
+        names = "label", "confidence", "obstacle", "box", "person"
+        return f"Recognition({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+    @property
+    def box(self) -> Box:
+        """Where the face is."""
+        return Box(*(self.values[name] for name in Box._fields))
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1, how sure mien is that this is a face."""
+        return self.values["face_score"]
+
+    @property
+    def landmarks(self) -> dict[str, tuple[float, float]]:
+        """The x and y of the eyes and mouth corners. Left is as one looks at the face."""
+        return {name: (self.values[f"{name}_x"], self.values[f"{name}_y"]) for name in LANDMARKS}
+
+    @property
+    def label(self) -> str:
+        """The likeliest class."""
+        return self.values["label"]
+
+    @property
+    def confidence(self) -> float:
+        """The label's probability."""
+        return self.values["confidence"]
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """Each class's probability."""
+        return self._starting_with(PROBABILITY_PREFIX)
+
+    @property
+    def actions(self) -> dict[str, float]:
+        """Each facial action's strength, from 0 to 1."""
+        return self._starting_with(ACTION_PREFIX)
+
+    @property
+    def readable(self) -> bool:
+        """Whether the face is seen well enough to trust the rest."""
+        return self.values["readable"]
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the face is not readable: small, dark, turned, blurred or covered."""
+        return self.values["obstacle"]
+
+    @property
+    def yaw(self) -> float:
+        """The head's turn towards the picture's right, in degrees."""
+        return self.values["yaw"]
+
+    @property
+    def pitch(self) -> float:
+        """The head's tilt upwards, in degrees."""
+        return self.values["pitch"]
+
+    @property
+    def roll(self) -> float:
+        """The head's lean clockwise, in degrees."""
+        return self.values["roll"]
+
+    def _starting_with(self, prefix: str) -> dict[str, float]:
+        return {
+            name.removeprefix(prefix): value
+            for name, value in self.values.items()
+            if name.startswith(prefix)
+        }
 
 
-def _table(path: Path) -> Iterator[tuple[int, Record]]:
-    try:
-        headings, rows = read_table(path, _REQUIRED)
-    except InputError as error:
-        hint = " Only the results of videos can be summarised." * ("'time'" in str(error))
-        raise InputError(f"{error}{hint}") from error
-    # A class keeps its spelling, which the table reader would fold.
-    names = {
-        key: f"p_{class_name(typed[2:])}" for key, typed in headings.items() if key.startswith("p_")
-    }
-    for line, cells in rows:
-        yield line, {names.get(key, key): cell for key, cell in cells.items()}
+@dataclass(frozen=True)
+class Faces(Sequence[Recognition]):
+    """The faces of one picture, largest first, or of one frame, by person. There may be none.
 
+    Parameters
+    ----------
+    items
+        The faces.
+    schema
+        The columns of their records.
+    file
+        The picture's name.
+    moment
+        For a frame, its number and time.
 
-def _number(cell: object, name: str, where: str) -> float | None:
-    if cell is None or (isinstance(cell, str) and cell.lower() in ("", "na", "n/a", "nan", "null")):
-        return None
-    try:
-        # We write no thousands separators, so a comma is a decimal one.
-        value = float(str(cell).replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1 if name.startswith("p_") else not math.isfinite(value):
-        kind = "probability" if name.startswith("p_") else "plain number"
-        raise InputError(f"{where}: {name} is '{cell}', which is no {kind}.")
-    return value
+    Examples
+    --------
+    >>> faces = mien.Recognizer().predict("photo.jpg")
+    >>> [face.label for face in faces], faces.to_records()[0]["status"]
+    (['happiness'], 'ok')
+    """
 
+    items: tuple[Recognition, ...]
+    schema: Schema = field(repr=False)
+    file: str = ""
+    moment: Moment | None = None
 
-def _checked(record: Record, where: str) -> Record:
-    status = record["status"] = str(record.get("status")).strip().lower()
-    if status not in (OK, NO_FACE, ERROR) or not isinstance(record.get("file"), str):
-        raise InputError(f"{where}: expected a file, and the status {OK}, {NO_FACE} or {ERROR}.")
-    chances = [name for name in record if name.startswith("p_")]
-    for name in (*_NUMBERS, *chances):
-        record[name] = _number(record.get(name), name, where)
-    if record["time"] is None and record["frame"] is not None:
-        raise InputError(f"{where}: time is missing.")
-    if status == OK and record["time"] is not None:
-        if missing := [name for name in (*_REQUIRED, *chances) if record[name] is None]:
-            raise InputError(f"{where}: {missing[0]} is missing.")
-        if abs(sum(record[name] for name in chances) - 1) > 0.05:
-            raise InputError(f"{where}: the p_ columns do not add up to one.")
-    return record
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Recognition]:
+        return iter(self.items)
+
+    @overload
+    def __getitem__(self, index: int) -> Recognition: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Recognition]: ...
+    def __getitem__(self, index: int | slice) -> Recognition | Sequence[Recognition]:
+        return self.items[index]
+
+    def to_records(self) -> list[Record]:
+        """A flat record for each face, or one that says that there is none."""
+        schema, source = self.schema, dict[str, Any](file=self.file)
+        if self.moment is not None:
+            schema, source = schema.for_video, source | self.moment._asdict()
+        records = [
+            schema.record({**source, "status": OK, "face": n, "person": face.person, **face.values})
+            for n, face in enumerate(self)
+        ]
+        return records or [schema.record({**source, "status": NO_FACE})]

@@ -1,30 +1,28 @@
 from .annotation import annotate
-from .face_plots import plot_explanation, plot_timeline
+from .comparison_plots import plot_ranking, plot_robustness, plot_speed
+from .explanation_plot import plot_explanation
 from .pages import write_report
 from .paper_plots import plot_grids, plot_reproduction, plot_saae_curves, plot_scales, plot_spaces
-from .score_plots import (
-    plot_calibration,
-    plot_classes,
-    plot_confusion,
-    plot_people,
-    plot_ranking,
-    plot_speed,
-)
+from .score_plots import plot_calibration, plot_classes, plot_confusion, plot_people
+from .study_plots import plot_conditions, plot_time_course, plot_timeline
 
 __all__ = [
     "annotate",
     "plot_calibration",
     "plot_classes",
+    "plot_conditions",
     "plot_confusion",
     "plot_explanation",
     "plot_grids",
     "plot_people",
     "plot_ranking",
     "plot_reproduction",
+    "plot_robustness",
     "plot_saae_curves",
     "plot_scales",
     "plot_spaces",
     "plot_speed",
+    "plot_time_course",
     "plot_timeline",
     "write_report",
 ]

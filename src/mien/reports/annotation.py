@@ -1,139 +1,131 @@
-"""Draw boxes and labels on pictures and videos."""
+"""Draw each face's box, label and head direction on a picture."""
 
-import os
+import cmath
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache
-from importlib.util import find_spec
-from itertools import chain, groupby
-from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from mien.errors import InputError
-from mien.files.output import replacing
-from mien.media import is_video
+from mien.faces import Box
+from mien.measurements.schema import OK
 from mien.media.images import ImageLike, read_image
-from mien.recognition.inputs import Reading
-from mien.recognition.records import ERROR, OK, Faces, Record
+from mien.recognition import Faces, Record
+from mien.reports.fonts import font_file_for
+
+Colour = tuple[int, int, int]
 
 _COLOURS = [(0, 114, 178), (213, 94, 0), (0, 135, 100), (170, 70, 140), (140, 100, 0), (80, 80, 80)]
-_TICK = Fraction(1, 90_000)
+_SMALLEST_TAG = 16
+
+
+def annotate(image: ImageLike, faces: Faces | Sequence[Record]) -> Image.Image:
+    """Mark each face with a box, a label, and an arrow for the head's direction.
+
+    Parameters
+    ----------
+    image
+        Anything that `Recognizer.predict` takes.
+    faces
+        What it gave for that picture, or the records of that.
+
+    Returns
+    -------
+    The upright picture in colour. A face that is not readable shows its obstacle, not its label.
+
+    Examples
+    --------
+    >>> faces = mien.Recognizer().predict("photo.jpg")
+    >>> mien.reports.annotate("photo.jpg", faces).save("boxed.png")
+    """
+    records = faces.to_records() if isinstance(faces, Faces) else faces
+    return Image.fromarray(draw_marks(np.array(read_image(image).convert("RGB")), records))
+
+
+def draw_marks(pixels: np.ndarray, records: Iterable[Record]) -> np.ndarray:
+    """Mark the faces of some records on an RGB picture, in place."""
+    faces = [record for record in records if record["status"] == OK]
+    tags = []
+    for record in faces:
+        box = Box(*(record.get(side) for side in Box._fields))  # type: ignore[arg-type]
+        number = (record["face"] if record.get("person") is None else record["person"]) or 0
+        colour = _COLOURS[number % len(_COLOURS)]
+        height = max(_SMALLEST_TAG, max(pixels.shape) // 60, box.width // 9)
+        thickness = max(height // 10, 2)
+        corner = box.x + box.width - 1, box.y + box.height - 1
+        cv2.rectangle(pixels, (box.x, box.y), corner, colour, thickness)
+        _draw_direction(pixels, record, box, colour, thickness)
+        text = _verdict(record)
+        if len(faces) > 1 or record.get("person") is not None:
+            text = f"{number}: {text}"
+        tags.append((box, _tag(text, height, colour), colour))
+    _draw_tags(pixels, tags)
+    return pixels
+
+
+def _verdict(record: Record) -> str:
+    if record.get("obstacle"):
+        return f"({record['obstacle']})"
+    return f"{record['label']} {record['confidence']:.0%}".replace("\n", " ")
+
+
+def _draw_direction(
+    pixels: np.ndarray, record: Record, box: Box, colour: Colour, thickness: int
+) -> None:
+    """An arrow that points straight out of the face, as the camera would see it."""
+    if record.get("yaw") is None:
+        return  # Results of the first release have no pose.
+    yaw, pitch, roll = (math.radians(record.get(name)) for name in ("yaw", "pitch", "roll"))  # type: ignore[arg-type]
+    facing = complex(math.sin(yaw) * math.cos(pitch), -math.sin(pitch)) * cmath.rect(1, roll)
+    start = box.window.centre
+    end = start + 0.8 * box.width * facing
+    points = [(round(point.real), round(point.imag)) for point in (start, end)]
+    cv2.arrowedLine(pixels, points[0], points[1], colour, thickness, cv2.LINE_AA, tipLength=0.25)
 
 
 @lru_cache(maxsize=512)
-def _tag(text: str, height: int, colour: tuple[int, int, int]) -> np.ndarray:
+def _tag(text: str, height: int, colour: Colour) -> np.ndarray:
     from PIL import ImageDraw, ImageFont
 
-    # Matplotlib's font knows many scripts, and importing Matplotlib for it would be slow.
-    spec = find_spec("matplotlib")
-    path = Path(str(spec and spec.origin)).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"
-    font = ImageFont.truetype(path, height * 0.7)
+    font = ImageFont.truetype(font_file_for(text), height * 0.7)
     tag = Image.new("RGB", (int(font.getlength(text)) + height // 2, height), colour)
     ImageDraw.Draw(tag).text((height // 4, height // 2), text, "white", font, "lm")
     return np.asarray(tag)
 
 
-def _draw(pixels: np.ndarray, records: Iterable[Record]) -> np.ndarray:
-    for record in records:
-        if record["status"] != OK:
-            continue
-        x, y, width, height = (record[key] for key in ("x", "y", "width", "height"))
-        person = record.get("person")
-        colour = _COLOURS[(record["face"] if person is None else person) % len(_COLOURS)]
-        line = max(16, max(pixels.shape) // 60, width // 9)
-        cv2.rectangle(pixels, (x, y), (x + width - 1, y + height - 1), colour, max(line // 10, 2))
-        words = f"{record['label']} {record['confidence']:.0%}".replace("\n", " ")
-        tag = _tag(words if person is None else f"{person}: {words}", line, colour)
-        left, top = max(min(x - 1, pixels.shape[1] - tag.shape[1]), 0), max(y - line, 0)
-        place = pixels[top : top + line, left : left + tag.shape[1]]
-        place[:] = tag[: len(place), : place.shape[1]]
-    return pixels
+def _draw_tags(pixels: np.ndarray, tags: list[tuple[Box, np.ndarray, Colour]]) -> None:
+    places = place_tags([(box, tag.shape) for box, tag, _ in tags], pixels.shape)
+    for (box, _, colour), place in zip(tags, places, strict=True):
+        # A line ties a tag that had to stand apart to its box.
+        edge = box.y if place.y < box.y else box.y + box.height
+        cv2.line(pixels, (box.x, edge), (max(box.x, place.x), place.y), colour, 2)
+    for (_, tag, _), (x, y, width, height) in zip(tags, places, strict=True):
+        under = pixels[y : y + height, x : x + width]
+        under[:] = tag[: len(under), : under.shape[1]]
 
 
-def annotate(image: ImageLike, faces: Faces | Sequence[Record]) -> Image.Image:
-    """The upright picture in colour, with a box and a label on each face."""
-    records = faces.to_records() if isinstance(faces, Faces) else faces
-    return Image.fromarray(_draw(np.array(read_image(image).convert("RGB")), records))
+def place_tags(tags: Sequence[tuple[Box, tuple[int, ...]]], shape: tuple[int, ...]) -> list[Box]:
+    """For each box and its tag's shape, a place inside the picture that no other tag covers."""
+    places: list[Box] = []
+    for box, (height, width, *_) in tags:
+        left = max(min(box.x - 1, shape[1] - width), 0)
+        options = [Box(left, top, width, height) for top in _rows(box, height, shape[0])]
+        free = (each for each in options if not any(_touch(each, other) for other in places))
+        places.append(next(free, options[0]))
+    return places
 
 
-def annotation_paths(files: Sequence[str], folder: Path) -> dict[str, Path]:
-    """Where each input's copy goes: its place among the inputs, in a format that browsers show."""
-    sources = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100 (links stay as named)
-    root = os.path.commonpath([source.parent for source in sources])
-    targets, taken = {}, set()
-    for file, source in zip(files, sources, strict=True):
-        suffixes = (".mp4",) if is_video(file) else (".png", ".jpg", ".jpeg")
-        target = folder / source.relative_to(root)
-        while target.suffix.lower() not in suffixes or str(target).casefold() in taken:
-            target = target.with_name(target.name + suffixes[0])
-        taken.add(str(target).casefold())
-        targets[file] = target
-    return targets
+def _rows(box: Box, height: int, picture_height: int) -> Iterator[int]:
+    """Where a tag's top could be, best first: ever further above and below its box, then on it."""
+    for step in range(picture_height // height):
+        for top in (box.y - (step + 1) * height, box.y + box.height + step * height):
+            if 0 <= top <= picture_height - height:
+                yield top
+    yield from range(max(box.y, 0), max(picture_height - height, box.y, 0) + 1, height)
 
 
-def annotating(
-    file: str, records: Iterable[Record], target: Path, reading: Reading
-) -> Iterator[Record]:
-    """Pass one file's records through, and write its annotated copy on the way."""
-    remaining = iter(records)
-    first = next(remaining)
-    if first["status"] == ERROR:
-        yield first
-    elif is_video(file):
-        yield from _annotating_video(file, chain([first], remaining), target, reading)
-    else:
-        found = [first, *remaining]
-        with replacing(target) as draft:
-            annotate(file, found).save(draft, quality=92, compress_level=1)
-        yield from found
-
-
-def _add_stream(out: Any, rate: Fraction, shape: tuple[int, ...]) -> Any:
-    stream = out.add_stream("libx264", rate, {"preset": "veryfast", "bf": "0"})
-    codec = stream.codec_context
-    codec.height, codec.width, codec.pix_fmt, codec.time_base = *shape[:2], "yuv420p", _TICK
-    return stream
-
-
-def _annotating_video(
-    file: str, records: Iterable[Record], target: Path, reading: Reading
-) -> Iterator[Record]:
-    """Every frame is written, at its own time. One that was not sampled shows the last boxes."""
-    import av
-
-    from mien.media.video import read_frames
-
-    by_frame = ((number, list(group)) for number, group in groupby(records, lambda r: r["frame"]))
-    coming, shown = next(by_frame, None), list[Record]()
-    with (
-        replacing(target) as draft,
-        av.open(f"file:{draft.absolute()}", "w", options={"movflags": "faststart"}) as out,
-    ):
-        stream, last = None, -1
-        try:
-            for frame in read_frames(Path(file), reading.start, reading.end):
-                if coming and coming[0] == frame.number:
-                    shown = coming[1]
-                    yield from shown
-                    coming = next(by_frame, None)
-                # H.264 in browsers needs even sides.
-                pixels = frame.pixels("rgb24")
-                pixels = cv2.copyMakeBorder(
-                    pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE
-                )
-                if stream is None:
-                    stream = _add_stream(out, frame.rate, pixels.shape)
-                drawn = av.VideoFrame.from_ndarray(_draw(pixels, shown), "rgb24")
-                drawn.pts = last = max(round(frame.time / _TICK), last + 1)
-                drawn.time_base = _TICK
-                out.mux(stream.encode(drawn))
-        except InputError:
-            pass  # The records end with this same error, and the frames before it are kept.
-        if stream:
-            out.mux(stream.encode())
-    for _, group in chain(filter(None, [coming]), by_frame):
-        yield from group
+def _touch(one: Box, other: Box) -> bool:
+    across = one.x < other.x + other.width and other.x < one.x + one.width
+    return across and one.y < other.y + other.height and other.y < one.y + one.height

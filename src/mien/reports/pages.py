@@ -2,10 +2,12 @@
 
 import base64
 import io
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
+import matplotlib as mpl
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
@@ -14,25 +16,55 @@ from PIL import Image
 from mien.evaluation import Comparison, Evaluation, Reproduction
 from mien.faces import Detector
 from mien.faces.geometry import cut
-from mien.faces.parts import whole_face
+from mien.faces.landmarks import whole_faces
 from mien.files.output import StrPath, write_text
-from mien.media.images import read_grey
-from mien.recognition.timeline import MAX_READABLE_TURN, MIN_READABLE_FACE, Timeline
-from mien.reports import face_plots, paper_plots, score_plots, score_tables, timeline_tables
+from mien.jobs import batches
+from mien.methods.pictures import read_pictures
+from mien.reports import (
+    comparison_plots,
+    comparison_tables,
+    paper_plots,
+    plotting,
+    score_plots,
+    score_tables,
+    study_plots,
+    study_tables,
+)
+from mien.reports.kinds import REPORT
 from mien.reports.table import percent
+from mien.studies import Study, Timeline
+from mien.studies.recording import Recording
 
 _LIBRARIES = ("mien", "numpy", "numba", "scikit-learn", "onnxruntime")
 _MISTAKE_SIZE = 128
+
+
+class Picture(NamedTuple):
+    """A plot's URL and width in inches, and the URL of its form for a phone if it has one."""
+
+    url: str
+    width: float
+    narrow_url: str | None
 
 
 def _data_url(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _picture(figure: Figure) -> str:
-    # As an <img>, an SVG can run no script and load nothing.
-    figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
+def _svg_url(figure: Figure) -> str:
+    """As an <img>, an SVG can run no script and load nothing. The browser draws its text."""
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "mien"}):
+        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
     return _data_url("image/svg+xml", buffer.getvalue())
+
+
+def _picture(plot: Callable[..., Figure], *arguments: Any) -> Picture:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of missing glyphs.
+        figure, narrow_url = plot(*arguments), None
+        if figure.get_figwidth() == plotting.WIDE:
+            with plotting.for_a_phone():
+                narrow_url = _svg_url(plot(*arguments))
+        return Picture(_svg_url(figure), figure.get_figwidth(), narrow_url)
 
 
 def _mistakes(evaluation: Evaluation, count: int) -> list[dict[str, str]]:
@@ -41,8 +73,10 @@ def _mistakes(evaluation: Evaluation, count: int) -> list[dict[str, str]]:
     shown = []
     for index in wrong[np.argsort(-evaluation.confidence[wrong], kind="stable")][:count]:
         example = evaluation.examples[index]
-        picture = read_grey(example.image)
-        face = Detector().largest(picture) or whole_face(picture)
+        (picture,) = read_pictures([example])
+        if isinstance(picture, Exception):
+            raise picture
+        face = Detector().largest(picture) or whole_faces([picture])[0]
         Image.fromarray(cut(picture, face.box.window, _MISTAKE_SIZE)).save(
             buffer := io.BytesIO(), "jpeg"
         )
@@ -54,36 +88,70 @@ def _mistakes(evaluation: Evaluation, count: int) -> list[dict[str, str]]:
     return shown
 
 
+def _study_context(result: Study | Sequence[Timeline]) -> dict[str, Any]:
+    """Of a whole study, or of some timelines that were picked from one."""
+    if isinstance(result, Study):
+        totals, notes, classes = result.totals, result.notes, result.classes
+        recordings: Callable[[], Iterable[Recording]] = result.recordings
+    else:
+        totals, notes = [timeline.to_record() for timeline in result], []
+        classes = result[0].classes if result else ()
+        recordings = [Recording(t.file, 0, t.length, t.damage, [t], []) for t in result].copy
+    return {
+        "study": result if isinstance(result, Study) and result.has_events else None,
+        "totals": totals,
+        "notes": notes,
+        "classes": classes,
+        "recordings": recordings,
+        "end": max((each.start + each.length for each in recordings()), default=0),
+    }
+
+
 def write_report(
-    result: Evaluation | Comparison | Reproduction | Sequence[Timeline],
+    result: Evaluation | Comparison | Reproduction | Study | Sequence[Timeline],
     path: StrPath,
     *,
     mistakes: int = 0,
 ) -> None:
-    """Write the page for what `evaluate`, `compare`, `reproduce` or `summarize` gave.
+    """Write a page with the tables and plots of a result.
 
-    No face is shown, unless `mistakes` asks for that many of an evaluation's worst.
+    Parameters
+    ----------
+    result
+        What `evaluate`, `compare`, `reproduce` or `summarize` gave.
+    path
+        The page's name, which ends in .html.
+    mistakes
+        How many of an evaluation's most confident mistakes to show. By default no face is shown.
+
+    Examples
+    --------
+    >>> mien.reports.write_report(mien.evaluate("faces/", "hog"), "report.html")
     """
     context: dict[str, Any] = {"result": result}
     if isinstance(result, Evaluation):
         page, context["mistakes"] = "evaluation", _mistakes(result, mistakes)
+    elif isinstance(result, Comparison | Reproduction):
+        page = type(result).__name__.lower()
     else:
-        page = {Comparison: "comparison", Reproduction: "reproduction"}.get(
-            type(result), "timelines"
-        )
+        page, context = "study", _study_context(result)
     environment = Environment(
-        loader=PackageLoader("mien.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
+        loader=PackageLoader("mien.reports"), autoescape=True, undefined=StrictUndefined
     )
-    environment.filters |= {"picture": _picture, "percent": percent}
+    environment.filters |= {"percent": percent}
+    modules = (
+        score_tables,
+        score_plots,
+        comparison_tables,
+        comparison_plots,
+        paper_plots,
+        study_tables,
+        study_plots,
+    )
+    environment.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     environment.globals |= {
-        "score_tables": score_tables,
-        "timeline_tables": timeline_tables,
-        "score_plots": score_plots,
-        "paper_plots": paper_plots,
-        "face_plots": face_plots,
-        "readable": (MIN_READABLE_FACE, MAX_READABLE_TURN),
+        "picture": _picture,
+        "batches": batches,
         "versions": ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     }
-    write_text(path, environment.get_template(f"{page}.html").render(context))
+    write_text(path, REPORT, environment.get_template(f"{page}.html").generate(context))

@@ -1,27 +1,31 @@
 """Stream the records of many files to a terminal or to a file that can be resumed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
-from mien.files.resumable import resumable, stamps
+from mien.files.resumable import Checkpoint, resumable, stamps
 from mien.jobs import Progress, log
+from mien.measurements.schema import ERROR
 from mien.media import is_video
-from mien.recognition import Recognizer
-from mien.recognition.inputs import Reading
-from mien.recognition.records import ERROR
-from mien.reports.annotation import annotating
-from mien.reports.record_formats import record_format
+from mien.recognition.files import FileReader
+from mien.recognition.passages import Bookmark, Passage
+from mien.reports.annotated_copies import annotating
+from mien.reports.record_formats import FORMATS, RESULTS, RecordFormat
+
+
+class _FileEnd(NamedTuple):
+    failed: bool
 
 
 @dataclass(frozen=True)
 class Predictions:
     """One run over some files. `copies` says where each one's annotated copy goes, if anywhere."""
 
-    recognizer: Recognizer
+    reader: FileReader
     files: Sequence[str]
-    reading: Reading
     form: str
     copies: Mapping[str, Path] = field(default_factory=dict)
     jobs: int | None = None
@@ -29,38 +33,58 @@ class Predictions:
 
     def to_stream(self, stream: TextIO) -> int:
         """Write every record, and give the number of files that failed."""
-        return sum(self._write(stream.write, 0, quiet=stream.isatty()))
+        steps = self._write(stream.write, Checkpoint(), quiet=stream.isatty())
+        return sum(step.failed for step in steps if isinstance(step, _FileEnd))
 
     def to_file(self, path: Path, resume: bool, settings: Mapping[str, Any]) -> int:
         """Likewise. `settings` are any more that a resumed run must share with the first."""
-        detector = self.recognizer.detector
+        detector = self.reader.pipeline.detector
         own = {
+            "version": version("mien"),
             "inputs": stamps(self.files),
             "detector": detector.name,
             "min_face": detector.min_face,
             "format": self.form,
         }
-        with resumable(path, {**own, **vars(self.reading), **settings}, resume) as partial:
-            for failed in self._write(partial.write, partial.done, quiet=False):
-                partial.finish_unit(failed)
-        return partial.failed
+        settings = {**own, **vars(self.reader.options), **settings}
+        with resumable(path, RESULTS, settings, resume) as output:
+            for step in self._write(output.write, output.checkpoint, quiet=False):
+                if isinstance(step, _FileEnd):
+                    output.finish_unit(step.failed)
+                else:
+                    output.set_bookmark(step)
+        return output.checkpoint.failed
 
-    def _write(self, send: Callable[[str], object], done: int, quiet: bool) -> Iterator[bool]:
-        """Write each file's records, past the first `done`, and then say whether it failed."""
-        video, due = any(map(is_video, self.files)), self.files[done:]
-        header, line = record_format(self.form, self.files, self.recognizer.classes, video)
-        by_file = self.recognizer.read_files(due, self.reading, self.jobs, self.scheduler)
+    def _format(self) -> RecordFormat:
+        schema = self.reader.pipeline.schema
+        video = any(map(is_video, self.files))
+        return FORMATS[self.form](schema.for_video if video else schema, self.files)
+
+    def _passages(self, since: Checkpoint) -> Iterator[Iterable[Passage]]:
+        due = self.files[since.done :]
+        by_file = self.reader.read(due, self.jobs, self.scheduler, since.bookmark)
+        for file, passages in zip(due, by_file, strict=True):
+            if self.copies:
+                passages = annotating(file, passages, self.copies[file], self.reader)
+            yield passages
+
+    def _write(
+        self, send: Callable[[str], object], since: Checkpoint, quiet: bool
+    ) -> Iterator[Bookmark | _FileEnd]:
+        """Write the records that follow a checkpoint, and yield wherever another could be set."""
+        form = self._format()
+        lead = form.separator if since.length else form.header
         with Progress("Files", len(self.files), quiet) as progress:
-            for number, (file, records) in enumerate(zip(due, by_file, strict=True), done):
-                if number == 0:
-                    send(header)
-                if self.copies:
-                    records = annotating(file, records, self.copies[file], self.reading)
+            for number, passages in enumerate(self._passages(since), since.done):
                 failed = False
-                for record in records:
-                    send(line(record))
-                    time = record.get("time")
+                for records, bookmark in passages:
+                    send(lead + form.separator.join(map(form.line, records)))
+                    lead, last = form.separator, records[-1]
+                    time = last.get("time")
                     progress.update(number, f"at {time:.0f} s" if time else "")
-                    if failed := record["status"] == ERROR:
-                        log.warning("%s", record["message"])
-                yield failed
+                    if failed := last["status"] == ERROR:
+                        log.warning("%s", last["message"])
+                    if bookmark:
+                        yield bookmark
+                yield _FileEnd(failed)
+        send(form.footer)

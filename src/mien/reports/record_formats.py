@@ -1,36 +1,57 @@
 """Records as lines of text, one at a time, so that nothing need be held."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
-from mien.errors import look_up
+from mien.files.output import OutputKind, head_of
 from mien.files.tables import csv_text
-from mien.recognition.records import ERROR, OK, Record, fields
+from mien.measurements.expression import BuiltinModel
+from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.schema import ERROR, OK, Schema, measurements_for
+from mien.recognition import Record
 from mien.reports.table import printable
+
+_WIDEST_FILE = 60
+_UNREADABLE_WIDTH = len("(blurred)")
 
 
 class RecordFormat(NamedTuple):
+    """`separator` stands between two records."""
+
     header: str
     line: Callable[[Record], str]
+    separator: str = ""
+    footer: str = ""
 
 
-def _csv(files: Sequence[str], classes: tuple[str, ...], video: bool) -> RecordFormat:
-    columns = fields(classes, video)
-    return RecordFormat(csv_text([columns]), lambda record: csv_text([map(record.get, columns)]))
+def _delimited(delimiter: str, schema: Schema, _: Sequence[str]) -> RecordFormat:
+    return RecordFormat(
+        csv_text([schema.names], delimiter),
+        lambda record: csv_text([map(record.get, schema.names)], delimiter),
+    )
 
 
-def _json_lines(files: Sequence[str], classes: tuple[str, ...], video: bool) -> RecordFormat:
-    blank = dict.fromkeys(fields(classes, video))
-    return RecordFormat("", lambda record: json.dumps(blank | record) + "\n")
+def _json_lines(schema: Schema, _: Sequence[str]) -> RecordFormat:
+    blank = dict.fromkeys(schema.names)
+    return RecordFormat("", lambda record: json.dumps({**blank, **record}) + "\n")
 
 
-def _table(files: Sequence[str], classes: tuple[str, ...], video: bool) -> RecordFormat:
-    file_width = min(max(map(len, ["file", *files])), 60)
-    label_width = max(map(len, ["label", *classes]))
+def _json(schema: Schema, _: Sequence[str]) -> RecordFormat:
+    blank = dict.fromkeys(schema.names)
+    return RecordFormat("[\n", lambda record: json.dumps({**blank, **record}), ",\n", "\n]\n")
+
+
+def _table(schema: Schema, files: Sequence[str]) -> RecordFormat:
+    file_width = min(max(map(len, ["file", *files])), _WIDEST_FILE)
+    classes = schema.columns[schema.names.index("label")].choices
+    label_width = max(_UNREADABLE_WIDTH, *map(len, classes))
 
     def start(file: str, time: str, person: object) -> str:
-        return f"{file:{file_width}}  " + (f"{time:>9}  {person:>6}  " if video else "")
+        return f"{file:{file_width}}  " + (f"{time:>9}  {person:>6}  " if schema.video else "")
 
     def line(record: Record) -> str:
         time, person = record.get("time"), record.get("person")
@@ -38,9 +59,11 @@ def _table(files: Sequence[str], classes: tuple[str, ...], video: bool) -> Recor
             record["file"], "" if time is None else f"{time:.3f}", "" if person is None else person
         )
         if record["status"] == OK:
+            label, confidence = record["label"], f"{record['confidence']:.0%}"
+            if not record["readable"]:
+                label, confidence = f"({record['obstacle']})", ""
             box = "{x}, {y}, {width}, {height}".format_map(record)
-            text += f"{record['face']:>4}  {record['label']:{label_width}}  "
-            text += f"{record['confidence']:>10.0%}  {box}"
+            text += f"{record['face']:>4}  {label:{label_width}}  {confidence:>10}  {box}"
         else:
             text += f"error: {record['message']}" if record["status"] == ERROR else "no face"
         return printable(text) + "\n"
@@ -49,10 +72,33 @@ def _table(files: Sequence[str], classes: tuple[str, ...], video: bool) -> Recor
     return RecordFormat(start("file", "time", "person") + header, line)
 
 
-FORMATS = {"table": _table, "csv": _csv, "jsonl": _json_lines}
+FORMATS: dict[str, Callable[[Schema, Sequence[str]], RecordFormat]] = {
+    "table": _table,
+    "csv": partial(_delimited, ","),
+    "tsv": partial(_delimited, "\t"),
+    "jsonl": _json_lines,
+    "json": _json,
+}
 
 
-def record_format(
-    name: str, files: Sequence[str], classes: tuple[str, ...], video: bool
-) -> RecordFormat:
-    return look_up(FORMATS, name, "format")(files, classes, video)
+def _holds_records(path: Path) -> bool:
+    """Results to which someone has added a column of their own are no longer only ours."""
+    head = head_of(path)
+    if re.match(r'(\[\n)?\{"file": ".*?", "status": |file .* confidence  x, y, width', head):
+        return True
+    names = re.split("[,\t]", head.splitlines()[0])
+    ours = Schema.of(measurements_for(BuiltinModel())).for_video.names
+    # A class with a comma in its name is quoted, and falls apart here.
+    classes = [
+        index for index, name in enumerate(names) if name.lstrip('"')[:2] == PROBABILITY_PREFIX
+    ]
+    others = names[: classes[0]] + names[names.index("message") :]
+    return names[:2] == ["file", "status"] and {*others} <= {*ours}
+
+
+RESULTS = OutputKind(
+    "a file of results",
+    {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+    | {".txt": "table", "": "csv"},
+    _holds_records,
+)

@@ -1,23 +1,22 @@
 """The tables of an evaluation, a comparison and a reproduction."""
 
-from mien.descriptors import PATTERNS
-from mien.evaluation import Comparison, Evaluation, Reproduction
-from mien.evaluation.comparison import SIGNIFICANCE
+from mien.evaluation import Evaluation, Reproduction
 from mien.reports.table import Table, percent
 from mien.splits.protocols import PROTOCOLS
 
 
-def _span(interval: tuple[float, ...]) -> str:
+def interval_text(interval: tuple[float, ...]) -> str:
     return " to ".join(map(percent, interval))
 
 
 def setting(evaluation: Evaluation) -> str:
     """One sentence on how the figures were measured."""
-    protocol = PROTOCOLS.get(evaluation.protocol, "a finished model")
+    protocol = PROTOCOLS.get(evaluation.protocol, "a finished model").format(unit=evaluation.unit)
     folds = f" ({evaluation.folds} folds)" if evaluation.folds > 1 else ""
     people = "" if evaluation.people is None else f" of {evaluation.people} people"
+    harm = f" with {evaluation.degrade}" if evaluation.degrade else ""
     return (
-        f"{protocol.capitalize()}{folds}: {evaluation.images} test images{people}, "
+        f"{protocol.capitalize()}{folds}: {evaluation.images} test images{people}{harm}, "
         f"{evaluation.no_face} with no face found, which count as wrong."
     )
 
@@ -31,7 +30,7 @@ def headline(evaluation: Evaluation) -> Table:
     return Table(
         [evaluation.method, "%", "95% interval", "chance"],
         [
-            [name, percent(score), _span(span), percent(chance)]
+            [name, percent(score), interval_text(span), percent(chance)]
             for name, score, span, chance in rows
         ],
     )
@@ -59,25 +58,30 @@ def confusion(evaluation: Evaluation) -> Table:
     return Table(["true \\ predicted", *evaluation.classes, "no face"], rows)
 
 
-def ranking(comparison: Comparison) -> Table:
-    rows = []
-    for each in comparison.rows:
-        p = comparison.p_values.get(each.method)
-        verdict = "best" if p is None else "differs" if p < SIGNIFICANCE else "no clear gap"
-        grade = PATTERNS[each.method].grade if each.method in PATTERNS else ""
-        rows.append(
-            [
-                *(each.method, percent(each.mean_recall), _span(each.interval)),
-                *(verdict, "" if p is None else f"{p:.3f}" if p >= 0.001 else "<0.001"),
-                *(f"{each.features:,}", f"{each.extraction_ms:.3f}"),
-                "baseline" if each is comparison.baseline else str(grade),
-            ]
-        )
-    rows.append(["chance", percent(comparison[0].chance), *[""] * 5, "baseline"])
-    headings = (
-        "method,mean recall %,95% interval,against best,p (Holm),features,ms an image,definition"
-    )
-    return Table(headings.split(","), rows)
+def agreement(evaluation: Evaluation) -> str:
+    kappa = "not defined" if evaluation.kappa is None else f"{evaluation.kappa:.3f}"
+    return f"Cohen's kappa is {kappa}."
+
+
+def settings(evaluation: Evaluation) -> str:
+    return ", ".join(f"{key}={value}" for key, value in evaluation.settings.items())
+
+
+def reproduction_lead(result: Reproduction) -> list[str]:
+    """Paragraphs on the paper, its headline beside ours, and what ours was measured on."""
+    protocol = f"The paper's protocol: {result.protocol}."
+    if result.headline is None:
+        return [protocol]
+    row, interval, images, people, no_face = result.headline
+    unread = f" {len(result.errors)} files could not be read, and were left out."
+    return [
+        f"{result.citation}.",
+        f"On {result.dataset} the paper reports {percent(row.paper, 2)}% for {row.row}. We measure "
+        f"{percent(row.measured, 2)}% (95% interval over people, {interval_text(interval)}), and "
+        f"{percent(row.new_people)}% on new people. {result.headline.verdict}",
+        f"{protocol} There are {images} images of {people} people; in {no_face} no face was found, "
+        f"which counts as wrong.{unread if result.errors else ''}",
+    ]
 
 
 def reproduction(result: Reproduction) -> Table:

@@ -1,5 +1,6 @@
 """One small table, as terminal text, CSV or LaTeX."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from mien.files.tables import csv_text
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _LATEX |= {special: f"\\{special}" for special in "&%$#_{}"}
+# At the start of a row, a bracket or a star would be read as part of the line break before it.
+_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}", "\u2212": "$-$", "\n": " "}
 
 
 def printable(text: str) -> str:
@@ -20,17 +23,28 @@ def percent(fraction: float | None, decimals: int = 1) -> str:
     return "" if fraction is None else f"{100 * fraction:.{decimals}f}"
 
 
+def p_value(p: float | None) -> str:
+    if p is None or math.isnan(p):
+        return ""
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
+
+
 @dataclass(frozen=True)
 class Table:
+    """Cells as people read them. `plain` is the same table for programs, if that differs."""
+
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    plain: Sequence[Sequence[object]] | None = None
 
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so line up on the right."""
         return [
             column > 0
-            and all(re.fullmatch(r"(<?[\d.,]+( to [\d.]+)?)?", row[column]) for row in self.rows)
+            and all(
+                re.fullmatch(r"([<-]?[\d.,]+( to -?[\d.]+)?)?", row[column]) for row in self.rows
+            )
             for column in range(len(self.headings))
         ]
 
@@ -50,7 +64,7 @@ class Table:
         return "\n".join("  ".join(map(fit, line, widths, numeric)).rstrip() for line in lines)
 
     def csv(self) -> str:
-        return csv_text([self.headings, *self.rows])
+        return csv_text(self.plain or [self.headings, *self.rows])
 
     def latex(self) -> str:
         head, *body = (

@@ -1,6 +1,9 @@
-"""Deal groups of images into folds."""
+"""Divide images into folds that keep each group, such as a person, whole."""
+
+import math
 
 import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -8,36 +11,61 @@ INNER_FOLDS = 4
 _ENOUGH_TO_CHOOSE_ON = 2000
 
 
-def deal(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Fold]:
-    """At most `count` (train, test) pairs of indices, with each group whole in one test part.
+def stratified_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Fold]:
+    """At most `count` (train, test) pairs of indices, with about the same classes in each."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    distinct, members = np.unique(groups, return_inverse=True)
+    if count >= len(distinct):
+        numbers = members
+    elif len(distinct) == len(labels) and sizes.min() >= count:
+        numbers = _fold_numbers(StratifiedKFold(count, shuffle=True, random_state=seed), classes)
+    else:
+        shuffled = np.random.default_rng(seed).permutation(len(distinct))[members]
+        # scikit-learn wants as many images of each class as folds. Repeating all changes no share.
+        copies = math.ceil(count / sizes.min())
+        numbers = _fold_numbers(
+            StratifiedGroupKFold(count), np.tile(classes, copies), np.tile(shuffled, copies)
+        )[: len(labels)]
+    return [
+        (np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in np.unique(numbers)
+    ]
 
-    Groups are shuffled, ordered by the rarest class they hold, and dealt like cards, so that
-    every class is spread over as many folds as it can be.
-    """
-    _, label, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    _, member = np.unique(groups, return_inverse=True)
-    rarity = np.argsort(np.argsort(sizes, kind="stable"))
-    rarest = np.full(member.max() + 1, len(sizes))
-    np.minimum.at(rarest, member, rarity[label])
-    order = np.lexsort((np.random.default_rng(seed).permutation(len(rarest)), rarest))
-    fold = (np.argsort(order) % count)[member]
-    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+
+def _fold_numbers(
+    splitter: StratifiedKFold | StratifiedGroupKFold,
+    classes: np.ndarray,
+    groups: np.ndarray | None = None,
+) -> np.ndarray:
+    numbers = np.empty(len(classes), int)
+    for number, (_, test) in enumerate(splitter.split(classes, classes, groups)):
+        numbers[test] = number
+    return numbers
 
 
 def groups_per_class(labels: np.ndarray, groups: np.ndarray) -> dict[object, int]:
     return {name: len(np.unique(groups[labels == name])) for name in np.unique(labels).tolist()}
 
 
-def splittable(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """The groups, unless some class lies in one alone: then each image stands by itself."""
-    if groups is None or min(groups_per_class(labels, groups).values()) < 2:
-        return np.arange(len(labels))
-    return groups
+def validation_folds(
+    labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int
+) -> list[Fold]:
+    """Folds in which every test image's class also occurs in training.
+
+    A class that one person alone shows is thus learnt but never tested. Only if that leaves fewer
+    than two classes to test, as when all the images are of one person, are the groups given up.
+    """
+    if groups is None or sum(n > 1 for n in groups_per_class(labels, groups).values()) < 2:
+        return stratified_folds(labels, np.arange(len(labels)), count, seed)
+    folds = [
+        (train, test[np.isin(labels[test], labels[train])])
+        for train, test in stratified_folds(labels, groups, count, seed)
+    ]
+    return [(train, test) for train, test in folds if len(test)]
 
 
 def inner_folds(labels: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Fold]:
     """Folds for choosing settings within a training set. Of a large set, one is enough."""
-    folds = deal(labels, splittable(labels, groups), INNER_FOLDS, seed)
+    folds = validation_folds(labels, groups, INNER_FOLDS, seed)
     first = labels[folds[0][1]]
     enough = len(first) >= _ENOUGH_TO_CHOOSE_ON and len(np.unique(first)) == len(np.unique(labels))
     return folds[:1] if enough else folds

@@ -14,7 +14,9 @@ from mien.web.app import create_app
 __all__ = ["create_app", "serve"]
 
 
-def serve(recognizer: Recognizer, host: str, port: int, jobs: int | None = None) -> None:
+def serve(
+    recognizer: Recognizer, host: str, port: int, jobs: int | None = None, name: str | None = None
+) -> None:
     """Answer requests until interrupted."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -25,7 +27,10 @@ def serve(recognizer: Recognizer, host: str, port: int, jobs: int | None = None)
     bound, port = listener.getsockname()[:2]
     local = ipaddress.ip_address(bound).is_loopback
     app = create_app(
-        recognizer, jobs=jobs, hosts=[host, "localhost", "127.0.0.1", "::1"] if local else None
+        recognizer,
+        jobs=jobs,
+        name=name,
+        hosts=[host, "localhost", "127.0.0.1", "::1"] if local else None,
     )
     log.info("Serving on http://%s:%d", f"[{bound}]" if ":" in bound else bound, port)
     with suppress(KeyboardInterrupt):

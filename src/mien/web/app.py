@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import mimetypes
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -16,10 +17,12 @@ from starlette.requests import ClientDisconnect
 
 from mien.errors import MienError
 from mien.jobs import thread_count
-from mien.media.images import read_grey
+from mien.media.images import read_grey, read_image
 from mien.recognition import Recognizer
 from mien.web import schema
 from mien.web.guard import MAX_UPLOAD, Guard
+
+_LONGEST_PREVIEW_SIDE = 1400
 
 
 class _InMemory(MultiPartParser):
@@ -49,13 +52,36 @@ def create_app(
     *,
     jobs: int | None = None,
     hosts: Collection[str] | None = None,
+    name: str | None = None,
 ) -> FastAPI:
-    """The ASGI application. `hosts` limits the names that requests may call it by."""
+    """The page and the HTTP interface, as an ASGI application.
+
+    Parameters
+    ----------
+    recognizer
+        By default, one with the bundled network.
+    jobs
+        The number of threads. By default, one for each core.
+    hosts
+        The only names that requests may call the server by. By default, any.
+    name
+        What the page calls the model. By default, its method's name.
+
+    Returns
+    -------
+    The application, for uvicorn or to mount in one of your own.
+
+    Examples
+    --------
+    >>> from mien.web import create_app
+    >>> create_app().title
+    'mien'
+    """
     model = recognizer or Recognizer()
     pool = ThreadPoolExecutor(thread_count(jobs), "mien")
     # FastAPI's own documentation pages load scripts from a CDN.
     app = FastAPI(title="mien", version=version("mien"), docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, hosts=hosts)
+    app.add_middleware(Guard, hosts=hosts, workers=thread_count(jobs))
 
     async def work(job: Callable[[], Any]) -> Any:
         try:
@@ -63,29 +89,45 @@ def create_app(
         except MienError as error:
             raise HTTPException(422, str(error)) from error
 
-    @app.post("/predict", openapi_extra=schema.predict(model.classes))
+    @app.post("/predict", openapi_extra=schema.predict(model.pipeline.schema))
     async def predict(request: Request, cropped: bool = False) -> Response:
         """A record for each face in the picture, as `mien predict` gives them."""
-        content, name = await _upload(request)
+        content, file = await _upload(request)
         return JSONResponse(
-            await work(lambda: model.predict(content, cropped, name=name).to_records())
+            await work(lambda: model.predict(content, cropped, name=file).to_records())
         )
 
     @app.post("/code-map", openapi_extra=schema.CODE_MAP, response_class=Response)
     async def code_map(request: Request, pattern: str = "lbp") -> Response:
         """The largest face, beside a pattern's first two code maps of it."""
-        content, name = await _upload(request)
+        content, file = await _upload(request)
 
         def draw() -> bytes:
             from mien.reports.code_pictures import face_beside_codes
 
-            face = model.detector.largest(read_grey(content, name))
+            face = model.detector.largest(read_grey(content, file))
             if face is None:
-                raise MienError(f"{name}: no face was found.")
+                raise MienError(f"{file}: no face was found.")
             face_beside_codes(face, pattern).save(buffer := io.BytesIO(), "png", compress_level=1)
             return buffer.getvalue()
 
         return Response(await work(draw), media_type="image/png")
+
+    @app.post("/preview", openapi_extra=schema.PREVIEW, response_class=Response)
+    async def preview(request: Request) -> Response:
+        """The picture as mien reads it, upright and reduced. X-Width is its full width."""
+        content, file = await _upload(request)
+
+        def reduce() -> Response:
+            picture = read_image(content, file)
+            width = picture.width
+            picture.thumbnail((_LONGEST_PREVIEW_SIDE, _LONGEST_PREVIEW_SIDE))
+            picture.save(buffer := io.BytesIO(), "jpeg", quality=90)
+            return Response(
+                buffer.getvalue(), media_type="image/jpeg", headers={"X-Width": str(width)}
+            )
+
+        return await work(reduce)
 
     @app.get("/about")
     def about() -> dict[str, Any]:
@@ -93,8 +135,15 @@ def create_app(
         from mien.descriptors import PATTERNS
 
         patterns = {name: pattern.title for name, pattern in sorted(PATTERNS.items())}
-        return {"model": model.model.name, "classes": model.classes, "patterns": patterns}
+        return {"model": name or model.model.name, "classes": model.classes, "patterns": patterns}
 
+    # Windows' registry may call scripts plain text, which browsers then refuse to run.
+    for suffix, media_type in {
+        ".js": "text/javascript",
+        ".css": "text/css",
+        ".html": "text/html",
+    }.items():
+        mimetypes.add_type(media_type, suffix)
     static = StaticFiles(packages=[("mien.web", "static")], html=True)
 
     @app.get("/", include_in_schema=False)

@@ -1,7 +1,9 @@
-"""Refuse what should not be read: large uploads, and requests from other sites."""
+"""Refuse what should not be read: large uploads, and requests from other sites. Queue the rest."""
 
+import asyncio
 import re
 from collections.abc import Collection
+from contextlib import AsyncExitStack
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -10,6 +12,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_UPLOAD = 64 << 20
 TOO_LARGE = f"The upload is over the limit of {MAX_UPLOAD >> 20} MB."
+# An upload that sends nothing for this long gives up its turn.
+STALLED_SECONDS = 20
+# Up to this size, an upload is no more than the server would buffer of a waiting one anyway.
+_SMALL_UPLOAD = 1 << 20
 _POLICY = b"default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"
 
 
@@ -17,10 +23,12 @@ class Guard:
     """`hosts` are the names that a request may call the server by; None allows any.
 
     Without that check, a site could point its own name at 127.0.0.1 and read our answers.
+    Only one more large upload than there are `workers` is read at a time. The others wait unread.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str] | None, workers: int) -> None:
         self._app, self._hosts = app, hosts
+        self._turns = asyncio.Semaphore(workers + 1)
 
     def _refusal(self, headers: Headers) -> tuple[int, str] | None:
         host = headers.get("host", "")
@@ -41,13 +49,18 @@ class Guard:
             return await self._app(scope, receive, send)
         if refusal := self._refusal(Headers(scope=scope)):
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
-        received = 0
+        received, turn = 0, AsyncExitStack()
 
         async def counted() -> Message:
             """An upload in chunks declares no length."""
             nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
+            try:
+                message = await asyncio.wait_for(receive(), STALLED_SECONDS)
+            except TimeoutError:
+                raise HTTPException(408, "The upload stalled.") from None
+            before, received = received, received + len(message.get("body", b""))
+            if before <= _SMALL_UPLOAD < received:
+                await turn.enter_async_context(self._turns)
             if received > MAX_UPLOAD:
                 raise HTTPException(413, TOO_LARGE)
             return message
@@ -61,4 +74,5 @@ class Guard:
                 message["headers"] = [*message["headers"], *policy]
             await send(message)
 
-        return await self._app(scope, counted, with_policy)
+        async with turn:
+            return await self._app(scope, counted, with_policy)

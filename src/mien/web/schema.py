@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from mien.recognition.records import NO_FACE, OK, fields
+from mien.measurements import Column
+from mien.measurements.schema import Schema
 from mien.web.guard import TOO_LARGE
 
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
-_TYPES = dict.fromkeys(("file", "label", "message"), "string")
-_TYPES |= dict.fromkeys(("face", "x", "y", "width", "height"), "integer")
+_JSON_TYPES = {float: "number", int: "integer", bool: "boolean", str: "string"}
 
 
 def _operation(media_type: str, answer: dict[str, Any]) -> dict[str, Any]:
@@ -22,14 +22,22 @@ def _operation(media_type: str, answer: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-CODE_MAP = _operation("image/png", _FILE)
+CODE_MAP, PREVIEW = _operation("image/png", _FILE), _operation("image/jpeg", _FILE)
 
 
-def predict(classes: tuple[str, ...]) -> dict[str, Any]:
-    names = fields(classes, video=False)
-    properties: dict[str, Any] = {
-        name: {"type": [_TYPES.get(name, "number"), "null"]} for name in names
+def _property(column: Column) -> dict[str, Any]:
+    described: dict[str, Any] = {
+        "type": [_JSON_TYPES[column.type], "null"],
+        "description": column.meaning,
     }
-    properties["status"] = {"enum": [OK, NO_FACE]}
-    record = {"type": "object", "properties": properties, "required": names}
+    if column.choices:
+        described["enum"] = [*column.choices, None]
+    if column.limits:
+        described["minimum"], described["maximum"] = column.limits
+    return described
+
+
+def predict(schema: Schema) -> dict[str, Any]:
+    properties = {column.name: _property(column) for column in schema.columns}
+    record = {"type": "object", "properties": properties, "required": schema.names}
     return _operation("application/json", {"type": "array", "items": record})

@@ -2,7 +2,7 @@
 
 from mien.descriptors.patterns.registry import INTERPRETATION, PAPER, SECONDARY, pattern
 from mien.descriptors.patterns.window import (
-    Spot,
+    Neighbourhood,
     c,
     high,
     index_of,
@@ -16,7 +16,7 @@ from mien.kernels import inlined
 
 
 @pattern("lbp", 256, PAPER, "Ojala, Pietikäinen and Mäenpää 2002")
-def lbp(w: Spot) -> int:
+def lbp(w: Neighbourhood) -> int:
     """Local binary pattern.
 
     Bit i is s(p(i) - c).
@@ -28,7 +28,7 @@ def lbp(w: Spot) -> int:
 
 
 @pattern("ilbp", 511, SECONDARY, "Jin, Liu, Lu and Tong 2004")
-def ilbp(w: Spot) -> int:
+def ilbp(w: Neighbourhood) -> int:
     """Improved LBP.
 
     Bit i is s(p(i) - m) and bit 8 is s(c - m); the code is their value less one.
@@ -41,7 +41,7 @@ def ilbp(w: Spot) -> int:
 
 
 @pattern("rlbp", 256, PAPER, "Mehta and Egiazarian 2013")
-def rlbp(w: Spot) -> int:
+def rlbp(w: Neighbourhood) -> int:
     """Rotated LBP.
 
     LBP, counted anticlockwise from the neighbour that differs most from c (the first from east).
@@ -55,7 +55,7 @@ def rlbp(w: Spot) -> int:
 
 
 @inlined
-def _contour(w: Spot, start: int, spacing: int, step: int) -> int:
+def _contour(w: Neighbourhood, start: int, spacing: int, step: int) -> int:
     """A closed path cannot fall all the way round, so its bits are never all 0."""
     code = 0
     for j in range(8 // spacing):
@@ -65,7 +65,7 @@ def _contour(w: Spot, start: int, spacing: int, step: int) -> int:
 
 
 @pattern("bgc1", 255, SECONDARY, "Fernández, Álvarez and Bianconi 2011")
-def bgc1(w: Spot) -> int:
+def bgc1(w: Neighbourhood) -> int:
     """Binary gradient contour, single loop.
 
     Bit i is s(p(i+1) - p(i)); the code is their value less one.
@@ -74,7 +74,7 @@ def bgc1(w: Spot) -> int:
 
 
 @pattern("bgc2", 225, SECONDARY, "Fernández, Álvarez and Bianconi 2011")
-def bgc2(w: Spot) -> int:
+def bgc2(w: Neighbourhood) -> int:
     """Binary gradient contour, double loop.
 
     15 (A - 1) + (B - 1), where A has the bits s(p(i+2) - p(i)) for odd i, and B for even i.
@@ -83,7 +83,7 @@ def bgc2(w: Spot) -> int:
 
 
 @pattern("bgc3", 255, SECONDARY, "Fernández, Álvarez and Bianconi 2011")
-def bgc3(w: Spot) -> int:
+def bgc3(w: Neighbourhood) -> int:
     """Binary gradient contour, triple loop.
 
     Bit i is s(p(i+3) - p(i)); the code is their value less one.
@@ -92,7 +92,7 @@ def bgc3(w: Spot) -> int:
 
 
 @pattern("ibgc1", 510, INTERPRETATION, "Fernández, Álvarez and Bianconi 2013")
-def ibgc1(w: Spot) -> int:
+def ibgc1(w: Neighbourhood) -> int:
     """Improved BGC1.
 
     BGC1 + 255 s(c - m).
@@ -101,7 +101,7 @@ def ibgc1(w: Spot) -> int:
 
 
 @pattern("nlbpd", 256, SECONDARY, "Kaya, Ertuğrul and Tekin 2015", distance=1)
-def nlbpd(w: Spot, distance: int) -> int:
+def nlbpd(w: Neighbourhood, distance: int) -> int:
     """LBP by neighbourhoods.
 
     Bit i is s(p(i) - p(i + distance)).
@@ -113,7 +113,7 @@ def nlbpd(w: Spot, distance: int) -> int:
 
 
 @pattern("lndp", 256, SECONDARY, "Verma and Raman 2018")
-def lndp(w: Spot) -> int:
+def lndp(w: Neighbourhood) -> int:
     """Local neighbourhood difference pattern.
 
     Bit i is [s(p(i-1) - p(i)) = s(p(i+1) - p(i))].

@@ -7,8 +7,8 @@ from numba import int64
 
 from mien.descriptors.patterns.registry import INTERPRETATION, SECONDARY, pattern
 from mien.descriptors.patterns.window import (
+    Neighbourhood,
     Pair,
-    Spot,
     above,
     c,
     descending,
@@ -27,13 +27,13 @@ from mien.kernels import inlined
 
 
 @inlined
-def _kirsch(w: Spot, i: int, total: int) -> int:
+def _kirsch(w: Neighbourhood, i: int, total: int) -> int:
     """The response towards p(i), given the ring's sum."""
     return 8 * (p(w, i - 1) + p(w, i) + p(w, i + 1)) - 3 * total
 
 
 @inlined
-def _flanks(w: Spot, i: int) -> int:
+def _flanks(w: Neighbourhood, i: int) -> int:
     return p(w, i - 1) + p(w, i + 1) - p(w, i + 3) - p(w, i + 5)
 
 
@@ -43,12 +43,12 @@ def _rank_among_masks(k: int) -> np.ndarray:
 
 
 @inlined
-def _strength(w: Spot, n: int, total: int) -> int:
+def _strength(w: Neighbourhood, n: int, total: int) -> int:
     return ranked(magnitude(_kirsch(w, 3 - n, total)), n)
 
 
 @pattern("ldp", 56, SECONDARY, "Jabid, Kabir and Chae 2010", k=3, table=_rank_among_masks)
-def ldp(w: Spot, k: int) -> int:
+def ldp(w: Neighbourhood, k: int) -> int:
     """Local directional pattern.
 
     Marks the k largest abs(K(i)), counted anticlockwise from east. The code is the mask's rank
@@ -64,7 +64,7 @@ def ldp(w: Spot, k: int) -> int:
 
 
 @pattern("ldn", 56, SECONDARY, "Ramírez Rivera, Rojas Castillo and Chae 2013")
-def ldn(w: Spot) -> int:
+def ldn(w: Neighbourhood) -> int:
     """Local directional number pattern.
 
     7a + b - [b > a], where a is the first direction from east with the largest K, and b the last
@@ -79,7 +79,7 @@ def ldn(w: Spot) -> int:
 
 
 @pattern("celdp", 256, INTERPRETATION, "Faraji and Qi 2016", maps=2)
-def celdp(w: Spot) -> Pair:
+def celdp(w: Neighbourhood) -> Pair:
     """Complete eight local directional patterns.
 
     One map has the bits s(K(i)), and the other s(abs(K(i)) - the mean of all abs(K)).
@@ -95,7 +95,7 @@ def celdp(w: Spot) -> Pair:
 
 
 @pattern("lgcp", 256, INTERPRETATION, "Islam 2013")
-def lgcp(w: Spot) -> int:
+def lgcp(w: Neighbourhood) -> int:
     """Local Gray code pattern.
 
     The Gray code of the bits s(2 (p(i) - p(i+4)) + f(i)), which are Robinson's responses.
@@ -107,14 +107,14 @@ def lgcp(w: Spot) -> int:
 
 
 @inlined
-def _frei_chen_sign(w: Spot, i: int, centre: int) -> int:
+def _frei_chen_sign(w: Neighbourhood, i: int, centre: int) -> int:
     """A number with the sign of sqrt(2) a + b, found by squaring so that nothing is rounded."""
     a, b = p(w, i) - p(w, i + 4), _flanks(w, i) - centre
     return 2 * a * magnitude(a) + b * magnitude(b)
 
 
 @pattern("ldtp", 512, INTERPRETATION, "El Khadiri, Chahi and others 2018", maps=2)
-def ldtp(w: Spot) -> Pair:
+def ldtp(w: Neighbourhood) -> Pair:
     """Local directional ternary pattern.
 
     Upper bits s(u) s(v) and lower bits s(-u) s(-v) of nine pairs (u, v): (p(i) - c, e(i) - g),

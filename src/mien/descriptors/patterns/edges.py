@@ -3,7 +3,7 @@
 from mien.descriptors.patterns.registry import INTERPRETATION, pattern
 from mien.descriptors.patterns.window import (
     Eight,
-    Spot,
+    Neighbourhood,
     c,
     descending,
     high,
@@ -18,12 +18,12 @@ from mien.kernels import inlined
 
 
 @inlined
-def _brightness(w: Spot, i: int, centre: int) -> int:
+def _brightness(w: Neighbourhood, i: int, centre: int) -> int:
     return ranked(p(w, i) - centre, i)
 
 
 @inlined
-def _contrast(w: Spot, i: int, centre: int) -> int:
+def _contrast(w: Neighbourhood, i: int, centre: int) -> int:
     return ranked(magnitude(p(w, i) - centre), i)
 
 
@@ -34,7 +34,7 @@ def _first_three(keys: Eight) -> int:
 
 
 @pattern("smepop", 512, INTERPRETATION, "Vipparthi, Murala, Nagar and Gonde 2015")
-def smepop(w: Spot) -> int:
+def smepop(w: Neighbourhood) -> int:
     """Sign maximum edge position octal pattern.
 
     The octal digits are the positions of the three largest p(i) - c.
@@ -43,7 +43,7 @@ def smepop(w: Spot) -> int:
 
 
 @pattern("mmepop", 512, INTERPRETATION, "Vipparthi, Murala, Nagar and Gonde 2015")
-def mmepop(w: Spot) -> int:
+def mmepop(w: Neighbourhood) -> int:
     """Magnitude maximum edge position octal pattern.
 
     The octal digits are the positions of the three largest abs(p(i) - c).
@@ -52,7 +52,7 @@ def mmepop(w: Spot) -> int:
 
 
 @pattern("ldenp", 15, INTERPRETATION, "Pillai and others 2018")
-def ldenp(w: Spot) -> int:
+def ldenp(w: Neighbourhood) -> int:
     """Local diagonal extrema number pattern.
 
     4a + b, where a numbers the brightest of the four corners and b the darkest.
@@ -65,13 +65,13 @@ def ldenp(w: Spot) -> int:
 
 
 @inlined
-def _edge(w: Spot, i: int, threshold: int) -> int:
+def _edge(w: Neighbourhood, i: int, threshold: int) -> int:
     """A sort key for c - p(i), whose two lowest bits say if it is far above or below zero."""
     x = c(w) - p(w, i)
     return ranked(magnitude(x), i) << 2 | s(-x - threshold) << 1 | s(x - threshold)
 
 
-def _signs_by_rank(w: Spot, threshold: int = 0) -> int:
+def _signs_by_rank(w: Neighbourhood, threshold: int = 0) -> int:
     """Two bits, upper and lower, for each of a pixel's eight edges from the strongest down."""
     edges, bits = descending(*round_ring(_edge, w, threshold)), 0
     for rank in range(8):
@@ -80,7 +80,7 @@ def _signs_by_rank(w: Spot, threshold: int = 0) -> int:
 
 
 @inlined
-def _upper(w: Spot, rank: int, side: int) -> int:
+def _upper(w: Neighbourhood, rank: int, side: int) -> int:
     """One of those bits from each of the nine pixels."""
     bit = 2 * rank + side
     code = (c(w) >> bit & 1) << 8
@@ -97,7 +97,7 @@ def _upper(w: Spot, rank: int, side: int) -> int:
     maps=8,
     first=_signs_by_rank,
 )
-def lmebp(w: Spot) -> Eight:
+def lmebp(w: Neighbourhood) -> Eight:
     """Local maximum edge binary patterns.
 
     Map j has the bits s(E(x, j)) for x = p(0)..p(7) and c, where E(x, j) is the j-th largest in
@@ -107,7 +107,7 @@ def lmebp(w: Spot) -> Eight:
 
 
 @inlined
-def _plane(w: Spot, bit: int, offset: int) -> int:
+def _plane(w: Neighbourhood, bit: int, offset: int) -> int:
     return _upper(w, 0, offset + bit)
 
 
@@ -120,7 +120,7 @@ def _plane(w: Spot, bit: int, offset: int) -> int:
     first=_signs_by_rank,
     threshold=10,
 )
-def lestp(w: Spot) -> tuple[int, ...]:
+def lestp(w: Neighbourhood) -> tuple[int, ...]:
     """Local extreme sign trio patterns.
 
     LMEBP with two maps for each rank: the bits s(E(x, j) - T), and s(-E(x, j) - T).

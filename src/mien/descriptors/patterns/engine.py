@@ -11,11 +11,11 @@ import numpy as np
 from numba import types, uint64
 from numba.extending import overload
 
-from mien.descriptors.patterns.window import Spot
+from mien.descriptors.patterns.window import Neighbourhood
 from mien.kernels import inlined, kernel
 
 
-def _code_at(w: Spot, *parameters: int) -> Any:
+def _code_at(w: Neighbourhood, *parameters: int) -> Any:
     """Stands for the pattern's kernel, which `_compiled` puts in its place."""
 
 
@@ -41,7 +41,7 @@ def _scan(
         image, codes = pixels[n], out[n].ravel()
         mean, median = statistics[n, 0], statistics[n, 1]
         for i in range(out.shape[1]):
-            w = Spot(image, i + radius * (stride + 1), stride, mean, median)
+            w = Neighbourhood(image, i + radius * (stride + 1), stride, mean, median)
             found = _as_tuple(_code_at(w, *parameters))
             for m in range(len(found)):
                 codes[uint64(i * len(found) + m)] = found[m]
@@ -82,7 +82,7 @@ def _pad(images: np.ndarray, top: int, bottom: int, margin: int) -> np.ndarray:
 
 @kernel
 def image_statistics(images: np.ndarray) -> np.ndarray:
-    """Each image's mean and median, in the form that `Spot` describes."""
+    """Each image's mean and median, in the form that `Neighbourhood` describes."""
     statistics = np.empty((len(images), 2), np.int64)
     for n in range(len(images)):
         pixels, counts = images[n].ravel(), np.zeros((4, 256), np.int64)

@@ -1,7 +1,7 @@
 """Patterns that walk a small graph. Each step gives s(next pixel - this pixel)."""
 
 from mien.descriptors.patterns.registry import INTERPRETATION, SECONDARY, pattern
-from mien.descriptors.patterns.window import Pair, Spot, at, c, high, p, q, s
+from mien.descriptors.patterns.window import Neighbourhood, Pair, at, c, high, p, q, s
 from mien.kernels import inlined
 
 
@@ -11,7 +11,7 @@ def _triangle(a: int, b: int, d: int) -> int:
 
 
 @inlined
-def _two_triangles(w: Spot, dy: int, dx: int) -> int:
+def _two_triangles(w: Neighbourhood, dy: int, dx: int) -> int:
     """LGS, with its long side along (dy, dx): right, or turned clockwise to point down."""
     centre, beside = c(w), at(w, dy, dx)
     behind = _triangle(centre, at(w, -dy - dx, dy - dx), at(w, dx - dy, -dy - dx))
@@ -20,7 +20,7 @@ def _two_triangles(w: Spot, dy: int, dx: int) -> int:
 
 
 @pattern("lgs", 256, SECONDARY, "Abusham and Bashir 2011", radius=2)
-def lgs(w: Spot) -> int:
+def lgs(w: Neighbourhood) -> int:
     """Local graph structure.
 
     The walk (0,0) (-1,-1) (1,-1) (0,0) (0,1) (-1,2) (1,2) (0,1) (0,0).
@@ -29,7 +29,7 @@ def lgs(w: Spot) -> int:
 
 
 @pattern("elgs", 256, SECONDARY, "Bashier and others 2016", maps=2, radius=2)
-def elgs(w: Spot) -> Pair:
+def elgs(w: Neighbourhood) -> Pair:
     """Extended LGS.
 
     LGS, and LGS turned 90 degrees clockwise.
@@ -38,13 +38,13 @@ def elgs(w: Spot) -> Pair:
 
 
 @inlined
-def _arm(w: Spot, i: int, turn: int) -> int:
+def _arm(w: Neighbourhood, i: int, turn: int) -> int:
     """The walk c, p(i), q(2i + turn), q(2i - turn), p(i)."""
     return s(p(w, i) - c(w)) | _triangle(p(w, i), q(w, 2 * i + turn), q(w, 2 * i - turn)) << 1
 
 
 @pattern("slgs", 256, SECONDARY, "Abdullah and others 2014", radius=2)
-def slgs(w: Spot) -> int:
+def slgs(w: Neighbourhood) -> int:
     """Symmetric LGS.
 
     The walks (0,0) (0,-1) (-1,-2) (1,-2) (0,-1) and (0,0) (0,1) (-1,2) (1,2) (0,1).
@@ -53,7 +53,7 @@ def slgs(w: Spot) -> int:
 
 
 @pattern("dslgs", 256, INTERPRETATION, "Dong and others 2015", radius=2)
-def dslgs(w: Spot) -> int:
+def dslgs(w: Neighbourhood) -> int:
     """Difference SLGS.
 
     The signs of the differences along SLGS's edges, which makes it equal to SLGS, as it is in
@@ -68,12 +68,12 @@ def _weighted(arm: int) -> int:
 
 
 @inlined
-def _orientation(w: Spot, i: int) -> int:
+def _orientation(w: Neighbourhood, i: int) -> int:
     return 2 * _weighted(_arm(w, i + 4, 1)) + _weighted(_arm(w, i, -1))
 
 
 @pattern("mow-slgs", 256, INTERPRETATION, "Dong and others 2015", radius=2)
-def mow_slgs(w: Spot) -> int:
+def mow_slgs(w: Neighbourhood) -> int:
     """Multi-orientation weighted SLGS.
 
     The largest of SLGS in four orientations, with one arm's steps weighing 128, 32, 2, 8 and the
@@ -85,7 +85,7 @@ def mow_slgs(w: Spot) -> int:
 
 
 @inlined
-def _wheel(w: Spot, start: int) -> int:
+def _wheel(w: Neighbourhood, start: int) -> int:
     code = 0
     for j in range(4):
         i = start + 2 * j
@@ -94,7 +94,7 @@ def _wheel(w: Spot, start: int) -> int:
 
 
 @pattern("ddbp", 256, INTERPRETATION, "Rajput and Bharti 2016")
-def ddbp(w: Spot) -> int:
+def ddbp(w: Neighbourhood) -> int:
     """Diagonal direction binary pattern.
 
     The bits s(p(i) - c), then s(p(i+2) - p(i)), for i = 0, 2, 4, 6.
@@ -103,7 +103,7 @@ def ddbp(w: Spot) -> int:
 
 
 @pattern("ldbp", 256, INTERPRETATION, "unidentified, 2017; read as in Rajput and Bharti 2016")
-def ldbp(w: Spot) -> int:
+def ldbp(w: Neighbourhood) -> int:
     """Local directional binary pattern.
 
     DDBP for i = 1, 3, 5, 7.

@@ -3,7 +3,7 @@
 from numba import int64
 
 from mien.descriptors.patterns.registry import INTERPRETATION, pattern
-from mien.descriptors.patterns.window import Pair, Spot, above, at, c, p, s
+from mien.descriptors.patterns.window import Neighbourhood, Pair, above, at, c, p, s
 from mien.kernels import inlined
 
 
@@ -13,7 +13,7 @@ def _step(angle: int) -> Pair:
 
 
 @pattern("dlbp", 256, INTERPRETATION, "Kaya, Ertuğrul and Tekin 2015", angle=45, radius=4)
-def dlbp(w: Spot, angle: int) -> int:
+def dlbp(w: Neighbourhood, angle: int) -> int:
     """Directional LBP.
 
     The bits s(I(j u) - c) for j = -4..-1 and 1..4, where u is one step at the angle.
@@ -27,14 +27,14 @@ def dlbp(w: Spot, angle: int) -> int:
 
 
 @pattern("dbc", 512, INTERPRETATION, "Zhang, Zhang, Zhang and Shen 2010", angle=45, radius=2)
-def dbc(w: Spot, angle: int) -> int:
+def dbc(w: Neighbourhood, angle: int) -> int:
     """Directional binary code.
 
     The bits [I(z) > I(z + u)] for z = p(0)..p(7) and c, where u is one step at the angle (to
     the left at 0 degrees).
     """
     dy, dx = _step(angle)
-    beside = Spot(w.pixels, w.place + dy * w.stride + (dx if dy else -dx), w.stride, 0, 0)
+    beside = Neighbourhood(w.pixels, w.place + dy * w.stride + (dx if dy else -dx), w.stride, 0, 0)
     code = above(c(w), c(beside)) << 8
     for i in range(8):
         code |= above(p(w, i), p(beside, i)) << i

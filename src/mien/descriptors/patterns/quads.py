@@ -1,14 +1,14 @@
 """Patterns on 2x2 blocks. The 4x4 window's four are named by their top left pixels."""
 
 from mien.descriptors.patterns.registry import INTERPRETATION, pattern
-from mien.descriptors.patterns.window import Pair, Spot, above, at, c, p, s
+from mien.descriptors.patterns.window import Neighbourhood, Pair, above, at, c, p, s
 from mien.kernels import inlined
 
 TOP_LEFT, TOP_RIGHT, BOTTOM_RIGHT, BOTTOM_LEFT = (-1, -1), (-1, 1), (1, 1), (1, -1)
 
 
 @inlined
-def _greater(w: Spot, one: Pair, other: Pair) -> int:
+def _greater(w: Neighbourhood, one: Pair, other: Pair) -> int:
     code = 0
     for i in range(4):
         y, x = i >> 1, i & 1
@@ -17,7 +17,7 @@ def _greater(w: Spot, one: Pair, other: Pair) -> int:
 
 
 @pattern("csqp", 256, INTERPRETATION, "Chakraborty, Singh and Chakraborty 2018", radius=2)
-def csqp(w: Spot) -> int:
+def csqp(w: Neighbourhood) -> int:
     """Centre-symmetric quadruple pattern.
 
     In a 4x4 window, the four bits [X > Y] between each 2x2 block on top and the one opposite.
@@ -26,7 +26,7 @@ def csqp(w: Spot) -> int:
 
 
 @pattern("lqpat", 256, INTERPRETATION, "Chakraborty, Singh and Chakraborty 2017", maps=2, radius=2)
-def lqpat(w: Spot) -> Pair:
+def lqpat(w: Neighbourhood) -> Pair:
     """Local quadruple pattern.
 
     In a 4x4 window, the four bits [X > Y] between each 2x2 block and the next clockwise, two
@@ -39,7 +39,7 @@ def lqpat(w: Spot) -> Pair:
 
 
 @pattern("qbp", 16, INTERPRETATION, "Zeng, Chen, Cui, Cai and Ma 2016", threshold=1)
-def qbp(w: Spot, threshold: int) -> int:
+def qbp(w: Neighbourhood, threshold: int) -> int:
     """Quad binary pattern.
 
     The bits s(v - their mean - T) of the four pixels v of the 2x2 block that starts at c.

@@ -10,7 +10,7 @@ import numpy as np
 
 from mien.descriptors.histograms import look_up_codes
 from mien.descriptors.patterns import engine
-from mien.errors import MienError, check_whole
+from mien.errors import MienError, check_number, check_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,9 +32,10 @@ def _angle(value: Any) -> int:
 
 
 def _thousandths(value: Any) -> int:
-    if not (isinstance(value, int | float) and 0 <= value <= 1000 and value == round(value, 3)):
-        raise MienError(f"factor must be from 0 to 1000, with at most 3 decimals, not {value!r}.")
-    return round(value * 1000)
+    factor = check_number("factor", value, 0, 1000)
+    if abs(factor - round(factor, 3)) > 1e-7:
+        raise MienError(f"factor may have at most 3 decimals, and {value} has more.")
+    return round(factor * 1000)
 
 
 # Each parameter's check, which also gives the integer that kernels receive.
@@ -161,6 +162,14 @@ def register_pattern(
         Takes an (h, w) uint8 image, and gives integer codes of shape (h, w) or (maps, h, w).
     bins
         Codes run from 0 to `bins - 1`.
+    maps
+        How many code maps the function gives.
+
+    Examples
+    --------
+    >>> mien.register_pattern("bright", lambda image: image > 127, bins=2)
+    >>> mien.make_method("bright", grid=4).length
+    32
     """
     if not name or name != name.strip().lower() or "," in name:
         raise MienError(f"A pattern's name must be in lower case and without commas, not {name!r}.")

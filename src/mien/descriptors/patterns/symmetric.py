@@ -2,8 +2,8 @@
 
 from mien.descriptors.patterns.registry import INTERPRETATION, PAPER, SECONDARY, pattern
 from mien.descriptors.patterns.window import (
+    Neighbourhood,
     Pair,
-    Spot,
     above,
     at,
     c,
@@ -20,7 +20,7 @@ from mien.kernels import inlined
 
 
 @pattern("cslbp", 16, PAPER, "Heikkilä, Pietikäinen and Schmid 2006", threshold=1)
-def cslbp(w: Spot, threshold: int) -> int:
+def cslbp(w: Neighbourhood, threshold: int) -> int:
     """Centre-symmetric LBP.
 
     Bit i is [p(i+3) - p(i+7) > T], for i = 0..3.
@@ -32,7 +32,7 @@ def cslbp(w: Spot, threshold: int) -> int:
 
 
 @pattern("cbp", 32, SECONDARY, "Fu and Wei 2008", threshold=1)
-def cbp(w: Spot, threshold: int) -> int:
+def cbp(w: Neighbourhood, threshold: int) -> int:
     """Centralised binary pattern.
 
     Bit i is s(abs(p(i) - p(i+4)) - T), for i = 0..3; bit 4 is s(abs(c - m) - T).
@@ -44,7 +44,7 @@ def cbp(w: Spot, threshold: int) -> int:
 
 
 @pattern("xcs-lbp", 16, PAPER, "Silva, Bouwmans and Frélicot 2015")
-def xcs_lbp(w: Spot) -> int:
+def xcs_lbp(w: Neighbourhood) -> int:
     """Extended centre-symmetric LBP.
 
     Bit i is s(a - b + c + (a - c)(b - c)), with a = p(i+3) and b = p(i+7), for i = 0..3.
@@ -65,7 +65,7 @@ def xcs_lbp(w: Spot) -> int:
     distance=2,
     radius=lambda _, distance: distance,
 )
-def csltp(w: Spot, threshold: int, d: int) -> int:
+def csltp(w: Neighbourhood, threshold: int, d: int) -> int:
     """Centre-symmetric LTP.
 
     t(I(-d,-d) - I(d,d)) + 3 t(I(-d,d) - I(d,-d)), where d is the distance.
@@ -75,13 +75,13 @@ def csltp(w: Spot, threshold: int, d: int) -> int:
 
 
 @inlined
-def _slope(w: Spot, i: int, threshold: int) -> int:
+def _slope(w: Neighbourhood, i: int, threshold: int) -> int:
     before, after = p(w, i) - c(w), c(w) - p(w, i + 4)
     return above(low(before, after), threshold) + s(high(before, after) + threshold)
 
 
 @pattern("ecsltp", 9, SECONDARY, "Wu and Sun 2011", threshold=1)
-def ecsltp(w: Spot, threshold: int) -> int:
+def ecsltp(w: Neighbourhood, threshold: int) -> int:
     """Extended centre-symmetric LTP.
 
     e(0) + 3 e(2), where e(i) is 2 if p(i) - c and c - p(i+4) are both above T, 0 if both are
@@ -91,13 +91,13 @@ def ecsltp(w: Spot, threshold: int) -> int:
 
 
 @inlined
-def _cross(w: Spot, i: int, threshold: int) -> int:
+def _cross(w: Neighbourhood, i: int, threshold: int) -> int:
     one, other = p(w, i) - p(w, i + 4), p(w, i + 2) - p(w, i + 6)
     return digit(one, threshold) + 3 * digit(other, threshold)
 
 
 @pattern("osltp", 9, INTERPRETATION, "Huang and others 2015", maps=2, threshold=1)
-def osltp(w: Spot, threshold: int) -> Pair:
+def osltp(w: Neighbourhood, threshold: int) -> Pair:
     """Orthogonal symmetric LTP.
 
     t(p(i) - p(i+4)) + 3 t(p(i+2) - p(i+6)): one map for i = 1 and one for i = 0.
@@ -106,7 +106,7 @@ def osltp(w: Spot, threshold: int) -> Pair:
 
 
 @pattern("csaltp", 16, SECONDARY, "Yang, Wang and Zhang 2016", maps=2, factor=0.006)
-def csaltp(w: Spot, thousandths: int) -> Pair:
+def csaltp(w: Neighbourhood, thousandths: int) -> Pair:
     """Centre-symmetric adaptive LTP.
 
     With x = p(i) - p(i+4) and h = factor p(i+4), for i = 0..3: upper bit i is [x >= h], and

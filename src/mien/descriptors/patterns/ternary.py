@@ -5,8 +5,8 @@ from numba import int32, int64
 
 from mien.descriptors.patterns.registry import INTERPRETATION, SECONDARY, pattern
 from mien.descriptors.patterns.window import (
+    Neighbourhood,
     Pair,
-    Spot,
     above,
     c,
     digit,
@@ -20,7 +20,7 @@ from mien.kernels import inlined
 
 
 @inlined
-def _split(w: Spot, weight: int, reference: int, threshold: int) -> Pair:
+def _split(w: Neighbourhood, weight: int, reference: int, threshold: int) -> Pair:
     """Where weight * p(i) is a threshold above the reference, and where it is as far below."""
     upper = lower = 0
     for i in range(8):
@@ -30,7 +30,7 @@ def _split(w: Spot, weight: int, reference: int, threshold: int) -> Pair:
 
 
 @pattern("ltp", 256, SECONDARY, "Tan and Triggs 2010", maps=2, threshold=1)
-def ltp(w: Spot, threshold: int) -> Pair:
+def ltp(w: Neighbourhood, threshold: int) -> Pair:
     """Local ternary pattern.
 
     Upper bit i is s(p(i) - c - T), and otherwise lower bit i is s(c - p(i) - T).
@@ -39,7 +39,7 @@ def ltp(w: Spot, threshold: int) -> Pair:
 
 
 @pattern("iltp", 512, SECONDARY, "Nanni, Brahnam and Lumini 2010", maps=2, threshold=1)
-def iltp(w: Spot, threshold: int) -> Pair:
+def iltp(w: Neighbourhood, threshold: int) -> Pair:
     """Improved LTP.
 
     LTP with m in place of c, and c as a ninth neighbour.
@@ -52,7 +52,7 @@ def iltp(w: Spot, threshold: int) -> Pair:
 
 
 @pattern("altp", 256, INTERPRETATION, "Yang, Wang and Zhang 2016", maps=2, factor=0.006)
-def altp(w: Spot, thousandths: int) -> Pair:
+def altp(w: Neighbourhood, thousandths: int) -> Pair:
     """Adaptive LTP.
 
     LTP with T = factor c at each pixel.
@@ -66,7 +66,7 @@ def altp(w: Spot, thousandths: int) -> Pair:
 
 
 @pattern("aeltp", 256, INTERPRETATION, "Mohamed and Yampolskiy 2012", maps=2, threshold=1)
-def aeltp(w: Spot, tenths: int) -> Pair:
+def aeltp(w: Neighbourhood, tenths: int) -> Pair:
     """Adaptive extended LTP.
 
     Upper bit i is [p(i) - c > h] and lower bit i is [c - p(i) > h], where h is T tenths of the
@@ -82,7 +82,7 @@ def aeltp(w: Spot, tenths: int) -> Pair:
 
 
 @pattern("stu+", 81, INTERPRETATION, "Madrid-Cuevas and others 2003", threshold=1)
-def stu_plus(w: Spot, threshold: int) -> int:
+def stu_plus(w: Neighbourhood, threshold: int) -> int:
     """Simplified texture unit, cross form.
 
     The base-3 digits are t(p(i) - c), for i = 1, 3, 5, 7.
@@ -94,7 +94,7 @@ def stu_plus(w: Spot, threshold: int) -> int:
 
 
 @pattern("gtuc", 4374, INTERPRETATION, "Chang and Chen 2004", threshold=2)
-def gtuc(w: Spot, threshold: int) -> int:
+def gtuc(w: Neighbourhood, threshold: int) -> int:
     """Gradient texture unit coding.
 
     Base-3 digit i - 1 is [abs(p(i) - c) > T] + [abs(p(i) - p(0)) > T], for i = 1..7; the top

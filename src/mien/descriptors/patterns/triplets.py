@@ -2,8 +2,8 @@
 
 from mien.descriptors.patterns.registry import SECONDARY, pattern
 from mien.descriptors.patterns.window import (
+    Neighbourhood,
     Pair,
-    Spot,
     c,
     descending,
     high,
@@ -23,12 +23,12 @@ def _extreme(u: int, x: int, v: int, bit: int, codes: Pair) -> Pair:
 
 
 @inlined
-def _neighbour(w: Spot, i: int, _: int) -> int:
+def _neighbour(w: Neighbourhood, i: int, _: int) -> int:
     return p(w, i)
 
 
 @pattern("lccmsp", 1024, SECONDARY, "El merabet and Ruichek 2018", maps=2, whole_image=True)
-def lccmsp(w: Spot) -> Pair:
+def lccmsp(w: Neighbourhood) -> Pair:
     """Local concave and convex micro-structure patterns.
 
     Concave bits s(u - c) s(v - c) and convex bits s(c - u) s(c - v) of ten pairs (u, v):
@@ -44,7 +44,7 @@ def lccmsp(w: Spot) -> Pair:
 
 
 @pattern("ralbgc", 512, SECONDARY, "El Khadiri, Kas and others 2018", maps=2, whole_image=True)
-def ralbgc(w: Spot) -> Pair:
+def ralbgc(w: Neighbourhood) -> Pair:
     """Repulsive and attractive local binary gradient contours.
 
     Attractive bits s(u - x) s(v - x) and repulsive bits s(x - u) s(x - v) of nine triplets

@@ -23,7 +23,7 @@ _ROWS = np.array([-1, -1, -1, 0, 1, 1, 1, 0])
 _COLUMNS = np.array([-1, 0, 1, 1, 1, 0, -1, -1])
 
 
-class Spot(NamedTuple):
+class Neighbourhood(NamedTuple):
     """One pixel of a padded, flattened image.
 
     `mean` and `median` are the whole image's, each as its floor plus its ceiling: comparing that
@@ -38,41 +38,41 @@ class Spot(NamedTuple):
 
 
 @inlined
-def at(w: Spot, row: int, column: int) -> int:
+def at(w: Neighbourhood, row: int, column: int) -> int:
     return int64(w.pixels[uint64(w.place + row * w.stride + column)])
 
 
 @inlined
-def c(w: Spot) -> int:
+def c(w: Neighbourhood) -> int:
     return at(w, 0, 0)
 
 
 @inlined
-def p(w: Spot, i: int) -> int:
+def p(w: Neighbourhood, i: int) -> int:
     return at(w, _ROWS[i & 7], _COLUMNS[i & 7])
 
 
 @inlined
-def q(w: Spot, i: int) -> int:
+def q(w: Neighbourhood, i: int) -> int:
     """An even one lies behind p(i / 2), and an odd one between the two on either side."""
     one, other = i >> 1 & 7, (i + 1) >> 1 & 7
     return at(w, _ROWS[one] + _ROWS[other], _COLUMNS[one] + _COLUMNS[other])
 
 
 @inlined
-def round_ring(f: Callable[[Spot, int, int], int], w: Spot, x: int) -> Eight:
+def round_ring(f: Callable[[Neighbourhood, int, int], int], w: Neighbourhood, x: int) -> Eight:
     """f(w, i, x) for i = 0..7, written out because LLVM will not unroll a loop this long."""
     first = f(w, 0, x), f(w, 1, x), f(w, 2, x), f(w, 3, x)
     return (*first, f(w, 4, x), f(w, 5, x), f(w, 6, x), f(w, 7, x))
 
 
 @inlined
-def ring_sum(w: Spot) -> int:
+def ring_sum(w: Neighbourhood) -> int:
     return p(w, 0) + p(w, 1) + p(w, 2) + p(w, 3) + p(w, 4) + p(w, 5) + p(w, 6) + p(w, 7)
 
 
 @inlined
-def window_sum(w: Spot) -> int:
+def window_sum(w: Neighbourhood) -> int:
     """Nine times the local mean, which is never rounded."""
     return ring_sum(w) + c(w)
 

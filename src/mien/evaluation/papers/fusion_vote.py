@@ -5,10 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from mien.classifiers import SVM, LDASpace, PCASpace, Projected, SpaceVote
-from mien.classifiers.voting import nested_recall
-from mien.evaluation.papers.study import Reproduction, Study
+from mien.classifiers.voting import nested_recalls
+from mien.evaluation.papers.replication import Replication
+from mien.evaluation.papers.reproduction import Paper, Reproduction
 from mien.methods.recipes import CLASSIFIERS, SCALES
 
+PAPER = Paper(
+    "Wang, Li, Wan, Zhang and Wang (2020): Multiparameter space decision voting and fusion "
+    "features for facial expression recognition. Computational Intelligence and Neuroscience",
+    (
+        "The crop is ours: two eye distances wide, and placed by mien's landmark network.",
+        "LDA has more features than images, so its covariance is shrunk by half.",
+        "HOG and the MB-LBP histogram are scaled to the same variance before they are joined.",
+        "The baselines work on 100 principal components, and their SVM has C = 10.",
+    ),
+)
 ROWS = ("fusion-vote", "LBP + SVM", "HOG + SVM", "Gabor + SVM")
 _CK = (98.21, 94.05, 92.94, 85.76), (5, 7, 9)
 # Layout: (the paper's figures for those rows, the scales that it found).
@@ -23,17 +34,22 @@ VOTERS = {"nearest centre": "centre", "3-NN": "knn", "SVM": "svm", "SRC": "src"}
 FRAMES = 3
 
 
-def reproduce(study: Study) -> Reproduction:
-    data = study.data(list(SETS))
+def reproduce(replication: Replication) -> Reproduction:
+    data = replication.data(list(SETS))
     data = data.subset(data.labels != "neutral")
     figures, scales = SETS[data.layout]
     if data.layout.startswith("CK+"):
-        study.notes.append("Three frames of each sequence stand in for the paper's 515 images.")
-    whole, fixed = study.method("fusion-vote"), study.method("fusion-vote", scales=scales)
+        replication.notes.append(
+            "Three frames of each sequence stand in for the paper's 515 images."
+        )
+    whole, fixed = (
+        replication.method("fusion-vote"),
+        replication.method("fusion-vote", scales=scales),
+    )
     baselines = [
-        study.method("lbp", 64, 1, mapping="uniform"),
-        study.method("hog", 64),
-        study.method("gabor", 64),
+        replication.method("lbp", 64, 1, mapping="uniform"),
+        replication.method("hog", 64),
+        replication.method("gabor", 64),
     ]
     methods = [whole, *(replace(m, classifier=Projected(PCASpace(), SVM())) for m in baselines)]
     names: list[tuple[str, float | None]] = list(zip(ROWS, figures, strict=True))
@@ -42,20 +58,20 @@ def reproduce(study: Study) -> Reproduction:
             vote = SpaceVote(space=space, voter=CLASSIFIERS[voter].classifier)
             methods.append(replace(fixed, classifier=vote))
             names.append((f"{space_name} spaces, {voter_name}", None))
-    study.notes.append(f"The space-by-voter rows use the paper's scales, {scales}.")
-    study.prepare(data, methods)
-    outcomes = study.run(methods, study.random_folds())
+    replication.notes.append(f"The space-by-voter rows use the paper's scales, {scales}.")
+    replication.prepare(data, methods)
+    outcomes = replication.run(methods, replication.random_folds())
     rows = [outcome.row(*name) for outcome, name in zip(outcomes, names, strict=True)]
 
     # These plots describe the whole set, and nothing above was chosen from them.
-    samples, labels = (
-        whole.prepared(study.cropped.measures),
-        study.items.labels[study.cropped.found],
-    )
+    samples = whole.prepared(replication.cropped.clean)
+    labels = replication.items.labels[replication.cropped.found]
     y = np.unique(labels, return_inverse=True)[1]
-    by_scale = {
-        s: nested_recall(samples.select([i]), y, None, study.seed) for i, s in enumerate(SCALES)
-    }
+    candidates = [samples.select([part]) for part in range(len(SCALES))]
+    recalls = nested_recalls(candidates, y, None, replication.seed).tolist()
+    by_scale = dict(zip(SCALES, recalls, strict=True))
     spaces = {s: LDASpace().learn(samples.select([SCALES.index(s), -1]), y)[:, :3] for s in scales}
-    protocol = f"ten random folds, without neutral, averaged over {study.repeats} seeds"
-    return study.report(protocol, rows, by_scale=by_scale, spaces=(spaces, labels))
+    protocol = f"ten random folds, without neutral, averaged over {replication.repeats} seeds"
+    return replication.report(
+        PAPER, protocol, rows, (rows[0], outcomes[0]), by_scale=by_scale, spaces=(spaces, labels)
+    )

@@ -3,8 +3,19 @@
 from dataclasses import replace
 
 from mien.datasets.classes import in_order
-from mien.evaluation.papers.study import Reproduction, Study
+from mien.evaluation.papers.replication import Replication
+from mien.evaluation.papers.reproduction import Paper, Reproduction
 
+PAPER = Paper(
+    "Li, An and Che (2020): A facial expression recognition model based on texture and shape "
+    "features. Traitement du Signal 37(4)",
+    (
+        "The paper gives no split, so the survey's is used.",
+        "A crop by the eyes, of 128 pixels, stands in for its skin mask.",
+        "The crop is blurred by 1% of its width, and each fit has an intercept and a ridge of 10.",
+        "The lips' outline comes from mien's landmark network.",
+    ),
+)
 GRIDS = (1, 9, 16, 25, 36, 49, 64)
 SINGLE: list[tuple[int, ...]] = [(grid,) for grid in GRIDS]
 JOINED: list[tuple[int, ...]] = [GRIDS[1:last] for last in range(3, len(GRIDS) + 1)]
@@ -22,26 +33,28 @@ TABLES = [
 ]
 
 
-def reproduce(study: Study) -> Reproduction:
-    data = study.data(["JAFFE"])
+def reproduce(replication: Replication) -> Reproduction:
+    data = replication.data(["JAFFE"])
     methods, cells = [], []
     for variant, order, row_grids, figures in TABLES:
         for grids, figure in zip(row_grids, figures, strict=True):
-            method = study.method("gmrf-saae", order=order, grids=grids, improved=variant != "GMRF")
+            method = replication.method(
+                "gmrf-saae", order=order, grids=grids, improved=variant != "GMRF"
+            )
             methods.append(
                 method if "SAAE" in variant else replace(method, features=method.features[:1])
             )
             blocks = f"{grids[0]}-{grids[-1]}" if len(grids) > 1 else str(grids[0])
             cells.append((f"{variant}, order {order}", blocks, figure))
-    study.prepare(data, methods)
+    replication.prepare(data, methods)
     rows, by_grid = [], dict[str, dict[str, float]]()
-    for (series, blocks, figure), outcome in zip(
-        cells, study.run(methods, study.one_image_each()), strict=True
-    ):
+    outcomes = replication.run(methods, replication.one_image_each())
+    for (series, blocks, figure), outcome in zip(cells, outcomes, strict=True):
         rows.append(outcome.row(f"{series}, grid {blocks}", figure))
         by_grid.setdefault(series, {})[blocks] = rows[-1].measured
-    mouth, labels = methods[-1].features[-1], study.items.labels[study.cropped.found]
-    entropies = mouth.extract(study.cropped.measures[mouth.crop])
+    mouth, labels = methods[-1].features[-1], replication.items.labels[replication.cropped.found]
+    entropies = mouth.extract(replication.cropped.clean[mouth.crop])
     curves = {name: entropies[labels == name].mean(axis=0) for name in in_order(labels)}
     protocol = "one image of each person and class tests, in turn (the paper gives no split)"
-    return study.report(protocol, rows, by_grid=by_grid, saae_curves=curves)
+    main = max(zip(rows, outcomes, strict=True), key=lambda pair: pair[0].paper or 0)
+    return replication.report(PAPER, protocol, rows, main, by_grid=by_grid, saae_curves=curves)

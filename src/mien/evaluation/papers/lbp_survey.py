@@ -8,8 +8,18 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from mien.descriptors import PATTERNS
-from mien.evaluation.papers.study import Reproduction, Study, position_in_group
+from mien.evaluation.papers.replication import Replication, position_in_group
+from mien.evaluation.papers.reproduction import Paper, Reproduction
 
+PAPER = Paper(
+    "Slimani, Kas, El merabet, Ruichek and Messoussi (2020): Local feature extraction based facial "
+    "emotion recognition: a survey. International Journal of Electrical and Computer Engineering",
+    (
+        "The paper gives no crop. Ours is two eye distances wide, and blurred by 0.75% of that.",
+        "It gives no C for its SVM. Ours is 1000.",
+        "Half of the 46 definitions are our interpretations of sources that we have not seen.",
+    ),
+)
 # Layout: (the column of the paper's results, size, grid). The paper gives no size for CK.
 SETS = {
     "JAFFE": ("jaffe", 128, 12),
@@ -37,45 +47,48 @@ def published(column: str) -> dict[str, float]:
     return {row["descriptor"].lower(): float(row[column]) for row in rows}
 
 
-def reproduce(study: Study) -> Reproduction:
-    data = study.data(list(SETS))
+def reproduce(replication: Replication) -> Reproduction:
+    data = replication.data(list(SETS))
     column, size, grid = SETS[data.layout]
     if data.layout == "MUG":
         data = data.subset(position_in_group([(e.subject, e.label) for e in data.examples])[0] < 4)
     paper, changes = published(column), FOR_KDEF_AND_MUG if column in ("kdef", "mug") else {}
     names = sorted(paper, key=lambda name: -PATTERNS[name].bins * PATTERNS[name].maps)
     methods = [
-        study.method(name, size, grid, **READINGS, **changes.get(name, {})) for name in names
+        replication.method(name, size, grid, **READINGS, **changes.get(name, {})) for name in names
     ]
-    study.prepare(data, methods)
-    examples = study.cropped.data.examples
+    replication.prepare(data, methods)
+    examples = replication.cropped.data.examples
     if data.layout == "JAFFE":
         protocol, plans = (
             "one image of each person and class tests, in turn",
-            study.one_image_each(),
+            replication.one_image_each(),
         )
     elif data.layout == "KDEF":
         first = np.array([example.take == "A" for example in examples])
         protocol, plans = (
             "one session trains and the other tests, both ways",
-            study.held_out([first, ~first]),
+            replication.held_out([first, ~first]),
         )
     else:
         early = position_in_group([(e.subject, e.label) for e in examples])[0] % 4 < 2
         protocol, plans = (
             "of four frames, two train and two test, both ways",
-            study.held_out([early, ~early]),
+            replication.held_out([early, ~early]),
         )
-    outcomes = study.run(methods, plans)
+    outcomes = replication.run(methods, plans)
     rows = [outcome.row(name, paper[name]) for name, outcome in zip(names, outcomes, strict=True)]
+    main = max(zip(rows, outcomes, strict=True), key=lambda pair: pair[0].paper or 0)
     rows.sort(key=lambda row: (-row.measured, row.row))
     ours, theirs = [row.measured for row in rows], [paper[row.row] / 100 for row in rows]
     if len(set(ours)) > 1:
-        study.notes.append(f"Rank correlation with the paper: {spearmanr(ours, theirs)[0]:.2f}.")
+        replication.notes.append(
+            f"Rank correlation with the paper: {spearmanr(ours, theirs)[0]:.2f}."
+        )
     far = [
         row.row
         for row, figure in zip(rows, theirs, strict=True)
         if abs(row.measured - figure) > FAR
     ]
-    study.notes.append(f"More than 5 points from the paper: {', '.join(far) or 'none'}.")
-    return study.report(protocol, rows)
+    replication.notes.append(f"More than 5 points from the paper: {', '.join(far) or 'none'}.")
+    return replication.report(PAPER, protocol, rows, main)

@@ -1,12 +1,22 @@
 """Yasmin, Pathan, Biswas, Khandaker and Faruque 2020: four classifiers, and Tables 3 to 5."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mien.evaluation.papers.study import Outcome, Reproduction, Row, Study
+from mien.evaluation.papers.replication import Outcome, Replication
+from mien.evaluation.papers.reproduction import Paper, Reproduction, Row
 
+PAPER = Paper(
+    "Yasmin, Pathan, Biswas, Khandaker and Faruque (2020): Development of a robust multi-scale "
+    "featured local binary pattern for improved facial expression recognition. Sensors 20(18)",
+    (
+        "Its kernels are shown only in figures that we have not seen, so ours are stand-ins.",
+        "It used more images, of more angles and frames, than the set gives by default.",
+        "Procrustes analysis aligns to one consensus, since aligning by class needs the answer.",
+        "There are 8x8 cells, and the classifier sees the square roots of their histograms.",
+    ),
+)
 # Class: the paper's precision, recall and F1, as its Table 5 prints them.
 _CK = {
     "happiness": (1, 0.967, 0.983),
@@ -40,34 +50,26 @@ VARIANTS: dict[str, dict[str, Any]] = {
 FRAMES = 3
 
 
-def reproduce(study: Study) -> Reproduction:
-    data = study.data(list(SETS))
+def reproduce(replication: Replication) -> Reproduction:
+    data = replication.data(list(SETS))
     headline, by_class = SETS[data.layout]
-    study.notes.append(
+    replication.notes.append(
         "The kernels are stand-ins, and so are the images: the paper used "
         + ("about 3,900 of several angles." if data.layout == "KDEF" else "about 8,000 frames.")
     )
-    methods = [study.method("msflbp", **changes) for changes in VARIANTS.values()]
-    study.prepare(data, methods)
-    outcomes = study.run(methods, study.random_folds())
+    methods = [replication.method("msflbp", **changes) for changes in VARIANTS.values()]
+    replication.prepare(data, methods)
+    outcomes = replication.run(methods, replication.random_folds())
     rows = [
         outcome.row(name, headline if name == "SVM" else None)
         for name, outcome in zip(VARIANTS, outcomes, strict=True)
     ]
-    (split,) = study.run(methods[:1], study.random_folds(5, only_one=True))
+    (split,) = replication.run(methods[:1], replication.random_folds(5, only_one=True))
     rows.append(split.row("SVM, 80/20 split", headline))
     rows += _per_class(outcomes[0], by_class)
-    runs = outcomes[0].runs
-    pooled = replace(
-        runs[0],
-        examples=[example for run in runs for example in run.examples],
-        predicted=np.concatenate([run.predicted for run in runs]),
-        confidence=np.concatenate([run.confidence for run in runs]),
-        units=np.concatenate([run.units for run in runs]),
-    )
-    return study.report(
-        f"ten random folds, averaged over {study.repeats} seeds", rows, confusion=pooled
-    )
+    protocol = f"ten random folds, averaged over {replication.repeats} seeds"
+    main = rows[0], outcomes[0]
+    return replication.report(PAPER, protocol, rows, main, confusion=outcomes[0].pooled)
 
 
 def _per_class(outcome: Outcome, paper: dict) -> list[Row]:

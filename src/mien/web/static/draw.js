@@ -1,59 +1,75 @@
 // Everything that is shown. Text from files and models goes in as text, never as HTML.
+// A picture is an image, which may be reduced, and the width that the faces' boxes refer to.
+
+import { drawMarks } from "./marks.js";
 
 const PALETTE = ["#8a8f98", "#e69f00", "#56b4e9", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#3d3d3d"];
-const LONGEST_SIDE = 1400;
+const FACE_COLOURS = ["#0072b2", "#d55e00", "#008764", "#aa468c", "#8c6400", "#505050"];
+const TRACES = { smile: "#b87e00", brow_raise: "#0072b2", brow_lower: "#d55e00", jaw_drop: "#008764" };
+const ACTION = "action_";
+const SMALLEST_WIDTH = 640;
 export const TIMELINE_SECONDS = 20;
 
-const colour = (index) => PALETTE[index % PALETTE.length];
+const colour = (index) => PALETTE[index] ?? `hsl(${(270 + 137.5 * (index - PALETTE.length)) % 360} 60% 40%)`;
+const faceColour = (face) => FACE_COLOURS[face.face % FACE_COLOURS.length];
 const percent = (fraction) => `${Math.round(100 * fraction)}%`;
+const inWords = (name) => name.replace(ACTION, "").replaceAll("_", " ");
 const copyOf = (id) => document.getElementById(id).content.cloneNode(true);
 
-export function drawPicture(canvas, picture, faces) {
-  const zoom = Math.min(LONGEST_SIDE / Math.max(picture.width, picture.height), Math.max(1, 480 / picture.width));
-  canvas.width = Math.max(picture.width * zoom, 1);
-  canvas.height = Math.max(picture.height * zoom, 1);
-  const pen = canvas.getContext("2d");
-  pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  const line = Math.max(20, canvas.width / 32);
-  pen.font = `${0.7 * line}px system-ui, sans-serif`;
-  pen.textBaseline = "middle";
-  pen.lineWidth = line / 9;
-  for (const face of faces) {
-    const [x, y, width, height] = [face.x, face.y, face.width, face.height].map((v) => v * zoom);
-    const text = `${face.face + 1}: ${face.label}`;
-    const top = Math.max(y - line, 0);
-    pen.strokeStyle = pen.fillStyle = "#0072b2";
-    pen.strokeRect(x, y, width, height);
-    pen.fillRect(x - pen.lineWidth / 2, top, pen.measureText(text).width + line / 2, line);
-    pen.fillStyle = "white";
-    pen.fillText(text, x + line / 5, top + line / 2);
+export function drawPicture(canvas, { image, width }, faces) {
+  canvas.width = Math.max(image.width, Math.min(SMALLEST_WIDTH, (SMALLEST_WIDTH * image.width) / image.height));
+  canvas.height = Math.max((image.height * canvas.width) / image.width, 1);
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  const zoom = canvas.width / width;
+  const marks = faces.map((face) => ({
+    box: { x: face.x * zoom, y: face.y * zoom, width: face.width * zoom, height: face.height * zoom },
+    colour: faceColour(face),
+    long: `${face.face + 1}: ${face.readable ? face.label : `(${face.obstacle})`}`,
+    short: `${face.face + 1}`,
+  }));
+  drawMarks(canvas, marks);
+}
+
+function bar(name, fraction, background) {
+  const row = copyOf("bar");
+  row.querySelector(".name").textContent = name;
+  row.querySelector(".value").textContent = percent(fraction);
+  Object.assign(row.querySelector(".fill").style, { width: percent(fraction), background });
+  return row;
+}
+
+function card({ image, width }, face, classes) {
+  const made = copyOf("face");
+  const portrait = made.querySelector("canvas");
+  const box = [face.x, face.y, face.width, face.height].map((value) => (value * image.width) / width);
+  portrait.getContext("2d").drawImage(image, ...box, 0, 0, portrait.width, portrait.height);
+  portrait.style.borderColor = faceColour(face);
+  const verdict = face.readable ? face.label : `cannot be read (${face.obstacle})`;
+  made.querySelector("h2").textContent = `Face ${face.face + 1}: ${verdict}`;
+  made.querySelector(".pose").textContent = ["yaw", "pitch", "roll"].map((name) => `${name} ${Math.round(face[name])}°`).join(", ");
+  if (face.readable) {
+    const actions = Object.keys(face).filter((name) => name.startsWith(ACTION));
+    made.querySelector(".classes").append(...classes.map((name, index) => bar(name, face[`p_${name}`], colour(index))));
+    made.querySelector(".actions").append(...actions.map((name) => bar(inWords(name), face[name], "#565d66")));
   }
+  return made;
 }
 
-export function drawCards(container, faces, classes) {
-  container.replaceChildren(
-    ...faces.map((face) => {
-      const card = copyOf("face");
-      card.querySelector("h2").textContent = `Face ${face.face + 1}: ${face.label}`;
-      classes.forEach((name, index) => {
-        const bar = copyOf("bar");
-        const share = percent(face[`p_${name}`]);
-        bar.querySelector(".name").textContent = name;
-        bar.querySelector(".value").textContent = share;
-        Object.assign(bar.querySelector(".fill").style, { width: share, background: colour(index) });
-        card.querySelector(".bars").append(bar);
-      });
-      return card;
-    }),
-  );
+export function drawCards(container, picture, faces, classes) {
+  container.replaceChildren(...faces.map((face) => card(picture, face, classes)));
 }
 
-// Stacked probabilities, newest on the right. A moment with no face stays blank.
-export function drawTimeline(canvas, history, classes) {
+// Clears the canvas, and gives its pen and the x of each time, with the newest on the right.
+function timeAxis(canvas, history) {
   const pen = canvas.getContext("2d");
   const now = history.at(-1).time;
-  const xOf = (time) => Math.round(canvas.width * (1 - (now - time) / TIMELINE_SECONDS));
   pen.clearRect(0, 0, canvas.width, canvas.height);
+  return [pen, (time) => Math.round(canvas.width * (1 - (now - time) / TIMELINE_SECONDS))];
+}
+
+// Stacked probabilities. A moment with no readable face stays blank.
+export function drawTimeline(canvas, history, classes) {
+  const [pen, xOf] = timeAxis(canvas, history);
   history.slice(1).forEach(({ time, face }, before) => {
     if (!face) return;
     const left = xOf(history[before].time);
@@ -64,4 +80,21 @@ export function drawTimeline(canvas, history, classes) {
       pen.fillRect(left, (y -= height), xOf(time) - left, height);
     });
   });
+}
+
+export function drawTraces(canvas, legend, history) {
+  const [pen, xOf] = timeAxis(canvas, history);
+  legend.replaceChildren();
+  for (const [name, stroke] of Object.entries(TRACES)) {
+    Object.assign(pen, { strokeStyle: stroke, lineWidth: 3 });
+    pen.beginPath();
+    history.forEach(({ time, face }, index) => {
+      if (!face) return;
+      const point = [xOf(time), 2 + (canvas.height - 4) * (1 - face[ACTION + name])];
+      if (history[index - 1]?.face) pen.lineTo(...point);
+      else pen.moveTo(...point);
+    });
+    pen.stroke();
+    legend.appendChild(Object.assign(document.createElement("span"), { textContent: inWords(name) })).style.color = stroke;
+  }
 }

@@ -1,8 +1,9 @@
-import { TIMELINE_SECONDS, drawCards, drawPicture, drawTimeline } from "./draw.js";
+import { TIMELINE_SECONDS, drawCards, drawPicture, drawTimeline, drawTraces } from "./draw.js";
 
 const FRAME_MS = 1000 / 30;
 const $ = (id) => document.getElementById(id);
-const about = fetch("about").then((response) => response.json());
+class ServerError extends Error {}
+const about = ask("about").then((response) => response.json());
 
 let photo = null;
 let camera = null;
@@ -14,12 +15,25 @@ function say(text, failed = false) {
   $("status").classList.toggle("failed", failed);
 }
 
-async function post(route, file) {
+async function ask(route, options) {
+  const response = await fetch(route, options).catch(() => {
+    throw new ServerError("The mien server does not answer. Start it again with: mien serve");
+  });
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => ({}));
+  throw new ServerError(answer.detail ?? `The mien server failed, with the status ${response.status}.`);
+}
+
+function post(route, file) {
   const body = new FormData();
   body.append("file", file);
-  const response = await fetch(route, { method: "POST", body });
-  if (!response.ok) throw new Error((await response.json()).detail);
-  return response;
+  return ask(route, { method: "POST", body });
+}
+
+// The server draws it, since browsers cannot show every format, and turn some the wrong way.
+async function preview(file) {
+  const response = await post("preview", file);
+  return { image: await createImageBitmap(await response.blob()), width: Number(response.headers.get("X-Width")) };
 }
 
 async function findFaces(file) {
@@ -31,7 +45,7 @@ async function show(picture, faces) {
   $("view").hidden = !picture;
   $("hint").hidden = Boolean(picture);
   if (picture) drawPicture($("view"), picture, faces);
-  drawCards($("faces"), faces, (await about).classes);
+  drawCards($("faces"), picture, faces, (await about).classes);
 }
 
 const count = (faces) => (faces.length === 1 ? "1 face" : `${faces.length || "no"} faces`);
@@ -39,8 +53,16 @@ const count = (faces) => (faces.length === 1 ? "1 face" : `${faces.length || "no
 async function showCodes(file) {
   const [pattern, asked] = [$("pattern").value, turn];
   const route = `code-map?pattern=${encodeURIComponent(pattern)}`;
-  const picture = file && pattern ? await (await post(route, file).catch(() => null))?.blob() : null;
+  let picture = null;
+  let failure = "";
+  try {
+    if (file && pattern) picture = await (await post(route, file)).blob();
+  } catch (error) {
+    failure = `The code map could not be made. ${error.message}`;
+  }
   if (asked !== turn || pattern !== $("pattern").value) return;
+  $("codes-status").textContent = failure;
+  $("codes-status").hidden = !failure;
   const earlier = $("codes").src;
   if (picture) $("codes").src = URL.createObjectURL(picture);
   $("codes").hidden = !picture;
@@ -54,11 +76,10 @@ async function openPhoto(file) {
   say(`Reading ${file.name}…`);
   $("history").hidden = true;
   try {
-    // Browsers cannot show some formats that the server reads, such as TIFF.
-    const [faces, picture] = await Promise.all([findFaces(file), createImageBitmap(file).catch(() => null)]);
+    const [faces, picture] = await Promise.all([findFaces(file), preview(file)]);
     if (asked !== turn) return;
     await show(picture, faces);
-    say(`${file.name}: ${count(faces)}.${picture ? "" : " This browser cannot show the picture."}`);
+    say(`${file.name}: ${count(faces)}.`);
     photo = faces.length ? file : null;
   } catch (error) {
     if (asked !== turn) return;
@@ -88,6 +109,7 @@ async function watch(stream) {
   let history = [];
   $("history").hidden = false;
   while (camera === stream) {
+    if (!stream.active) throw new Error("it was unplugged or turned off");
     const paced = new Promise((resolve) => setTimeout(resolve, FRAME_MS));
     [frame.width, frame.height] = [video.videoWidth, video.videoHeight];
     frame.getContext("2d").drawImage(video, 0, 0);
@@ -95,9 +117,10 @@ async function watch(stream) {
     const faces = await findFaces(jpeg);
     if (camera !== stream) return;
     const time = performance.now() / 1000;
-    history = [...history.filter((past) => time - past.time < TIMELINE_SECONDS), { time, face: faces[0] }];
-    await show(frame, faces);
+    history = [...history.filter((past) => time - past.time < TIMELINE_SECONDS), { time, face: faces[0]?.readable && faces[0] }];
+    await show({ image: frame, width: frame.width }, faces);
     drawTimeline($("timeline"), history, (await about).classes);
+    drawTraces($("traces"), $("trace-names"), history);
     say(`Camera: ${count(faces)}.`);
     photo = faces.length ? jpeg : null;
     await Promise.all([showCodes(photo), paced]);
@@ -118,7 +141,7 @@ async function toggleCamera() {
     await watch(stream);
   } catch (error) {
     stopCamera();
-    say(`The camera cannot be used: ${error.message}.`, true);
+    say(error instanceof ServerError ? error.message : `The camera cannot be used: ${error.message}.`, true);
   }
 }
 

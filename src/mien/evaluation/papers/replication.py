@@ -1,50 +1,23 @@
 """What the papers' experiments share: their protocols, and a row with three figures."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mien.datasets.dataset import Dataset
 from mien.errors import MienError, check_whole
-from mien.evaluation.experiment import Experiment, items_of
+from mien.evaluation.experiment import Experiment
 from mien.evaluation.metrics import Evaluation
-from mien.jobs import run_all
+from mien.evaluation.papers.reproduction import Headline, Paper, Reproduction, Row
+from mien.jobs import progress, run_all, thread_count
 from mien.methods.job import Job
 from mien.methods.method import Method
-from mien.methods.recipes import make_method
+from mien.methods.recipes import MethodOptions, make_method
 from mien.methods.settings import settable, with_settings
 from mien.splits.protocols import Plan, plan
-
-_RECIPE_OPTIONS = ("size", "grid", "classifier", "detector", "settings")
-
-
-class Row(NamedTuple):
-    """Fractions. `paper` is None where the paper prints no figure."""
-
-    row: str
-    paper: float | None
-    measured: float
-    new_people: float
-
-
-@dataclass(frozen=True)
-class Reproduction:
-    """`figures` holds the numbers behind the paper's plots, by name."""
-
-    paper: str
-    dataset: str
-    protocol: str
-    rows: list[Row]
-    notes: tuple[str, ...] = ()
-    figures: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    errors: tuple[str, ...] = ()
-    seed: int = 0
-
-    def to_list(self) -> list[dict[str, Any]]:
-        return [row._asdict() for row in self.rows]
 
 
 class Outcome(NamedTuple):
@@ -58,6 +31,17 @@ class Outcome(NamedTuple):
         paper = None if percent is None else round(percent / 100, 6)
         return Row(name, paper, measured, self.new_people.mean_recall)
 
+    @property
+    def pooled(self) -> Evaluation:
+        """All the runs' answers as one evaluation, in which each person is still one unit."""
+        return replace(
+            self.runs[0],
+            examples=[example for run in self.runs for example in run.examples],
+            predicted=np.concatenate([run.predicted for run in self.runs]),
+            confidence=np.concatenate([run.confidence for run in self.runs]),
+            units=np.concatenate([run.units for run in self.runs]),
+        )
+
 
 def position_in_group(keys: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
     """For each key, how many equal ones came before it, and how many there are in all."""
@@ -69,14 +53,15 @@ def position_in_group(keys: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(before), np.array([counts[key] for key in keys])
 
 
-class Study:
+class Replication:
     """One paper on one data set: take its `data`, `prepare`, `run` the methods, and `report`."""
 
     def __init__(self, paper: str, data: Dataset, repeats: int, options: Mapping[str, Any]) -> None:
         self.paper, self._data = paper, data
         self.repeats = check_whole("The number of repeats", repeats, 1, 1000)
-        self._changes = {key: options[key] for key in _RECIPE_OPTIONS if options.get(key)}
-        self._options = {key: value for key, value in options.items() if key not in _RECIPE_OPTIONS}
+        recipe = MethodOptions.__annotations__
+        self._changes = {key: options[key] for key in recipe if options.get(key)}
+        self._options = {key: value for key, value in options.items() if key not in recipe}
         self._unused = {*self._changes.get("settings", ())}
         self.notes = ["The paper's settings were changed by options."] if self._changes else []
 
@@ -99,8 +84,9 @@ class Study:
         **settings: Any,
     ) -> Method:
         """A method as the paper sets it, except for what the user has changed."""
-        options = {"size": size, "grid": grid, "classifier": classifier} | self._changes
-        method = make_method(name, **options | {"settings": settings})
+        own = {"size": size, "grid": grid, "classifier": classifier}
+        options: dict[str, Any] = own | self._changes | {"settings": settings}
+        method = make_method(name, **options)
         changed = self._changes.get("settings", {})
         self._unused -= settable(method)
         return with_settings(method, changed)
@@ -109,11 +95,12 @@ class Study:
         """Find and crop the faces, once for all the methods."""
         if self._unused:
             raise MienError(f"There is no setting '{min(self._unused)}' in this paper's methods.")
-        job = Job.of(data, methods, **self._options)
+        job = Job.of(data, **self._options)
         for method in methods:
             method.check_memory(len(data))
-        self.seed, self.cropped = job.seed, job.crop(data, methods)
-        self.items = items_of(self.cropped)
+        crops = [crop for method in methods for crop in method.crops]
+        self.seed, self.cropped = job.seed, job.crop(data, methods[0].detector, crops)
+        self.items = self.cropped.items
         self._new_people = Experiment(
             self.cropped,
             self.items,
@@ -139,17 +126,54 @@ class Study:
         return self.held_out([place == choice % count for choice in range(3)])
 
     def run(self, methods: Sequence[Method], plans: Sequence[Plan]) -> list[Outcome]:
-        def outcome(method: Method) -> Outcome:
-            samples = method.prepared(self.cropped.measures)
-            experiments = [replace(self._new_people, plan=p, grouped=False) for p in plans]
-            runs = [experiment.run(method, samples) for experiment in experiments]
-            return Outcome(runs, self._new_people.run(method, samples))
+        """Each method's outcome. Those with the same features share them, and what folds learn."""
+        families: dict[str, list[int]] = defaultdict(list)
+        for index, method in enumerate(methods):
+            families[repr(method.features)].append(index)
+        experiments = [replace(self._new_people, plan=each, grouped=False) for each in plans]
 
-        return run_all(outcome, methods, "Methods")
+        def outcomes(family: list[int]) -> dict[int, Outcome]:
+            samples = methods[family[0]].prepared(self.cropped.clean).sharing_fits()
+            return {
+                index: Outcome(
+                    [experiment.run(methods[index], samples) for experiment in experiments],
+                    self._new_people.run(methods[index], samples),
+                )
+                for index in family
+            }
 
-    def report(self, protocol: str, rows: list[Row], **figures: Any) -> Reproduction:
-        errors = tuple(self.cropped.errors)
-        layout = self.cropped.data.layout
+        # With few families, it is their folds that keep every thread busy.
+        if len(families) > 4 * thread_count():
+            results = run_all(outcomes, [*families.values()], "Methods")
+        else:
+            results = list(progress(map(outcomes, families.values()), "Methods", len(families)))
+        by_index = {index: outcome for each in results for index, outcome in each.items()}
+        return [by_index[index] for index in range(len(methods))]
+
+    def report(
+        self,
+        paper: Paper,
+        protocol: str,
+        rows: list[Row],
+        main: tuple[Row, Outcome],
+        **figures: Any,
+    ) -> Reproduction:
+        """`main` is the row that the paper leads with, and its outcome."""
+        (row, outcome), cropped = main, self.cropped
+        low, high = outcome.pooled.interval
+        no_face = int((~cropped.found).sum())
         return Reproduction(
-            self.paper, layout, protocol, rows, (*self.notes,), figures, errors, self.seed
+            paper=self.paper,
+            dataset=cropped.data.layout,
+            protocol=protocol,
+            rows=rows,
+            notes=tuple(self.notes),
+            figures=figures,
+            errors=tuple(cropped.errors),
+            seed=self.seed,
+            headline=Headline(
+                row, (low, high), len(cropped.data), outcome.new_people.people, no_face
+            ),
+            citation=paper.citation,
+            readings=paper.readings,
         )

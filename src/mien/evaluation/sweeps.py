@@ -1,0 +1,91 @@
+"""The rows of a comparison: each method at each combination of the values that are swept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from mien.errors import MienError
+from mien.evaluation import design
+from mien.evaluation.experiment import Contender
+from mien.files.output import StrPath
+from mien.measurements.expression import FaceModel
+from mien.methods.job import Job
+from mien.methods.method import Method
+from mien.methods.recipes import Options, make_methods, settings_of
+from mien.methods.settings import all_settings, as_text
+
+# For "size", "grid", "classifier" or any setting's key, the values to try.
+Sweep = Mapping[str, Sequence[Any]]
+Entry = str | Method | FaceModel | StrPath
+
+BASELINE = "pixels"
+MOST_ROWS = 2000
+_OWN_OPTIONS = ("size", "grid", "classifier")
+
+
+def contenders_of(job: Job, entries: Sequence[Entry], sweep: Sweep) -> list[Contender]:
+    """The methods and models, and raw pixels as a baseline. Their names all differ."""
+    models = [design.finished(e, job) for e in entries if design.names_a_model(e)]  # type: ignore[arg-type]
+    recipes: list[Any] = [entry for entry in entries if not design.names_a_model(entry)]
+    _check(recipes, sweep, job.recipe)
+    rows: list[Contender] = [
+        *models,
+        *(row for recipe in recipes for row in _variants(recipe, sweep, job.recipe)),
+    ]
+    unique = {row.name: row for row in reversed(rows)}
+    if len(unique) < len(rows) and not all(isinstance(entry, str) for entry in entries):
+        raise MienError("The methods in a comparison must have different names.")
+    unique.setdefault(BASELINE, _build(BASELINE, job.recipe))
+    # Neighbours in this order take about as long, so no thread waits for another.
+    return sorted(unique.values(), key=lambda row: (-getattr(row, "length", 0), row.name))
+
+
+def _check(recipes: list[str | Method], sweep: Sweep, options: Options) -> None:
+    count = len(recipes)
+    for key, values in sweep.items():
+        if isinstance(values, str) or not len(values):
+            raise MienError(f"The sweep of '{key}' needs a list of values.")
+        count *= len(values)
+    if count > MOST_ROWS:
+        raise MienError(f"That would be {count:,} rows, and the limit is {MOST_ROWS:,}.")
+    # This refuses a key that no method has.
+    make_methods([*recipes, BASELINE], _changed(options, {k: v[0] for k, v in sweep.items()}))
+
+
+def _changed(options: Options, changes: Mapping[str, Any]) -> Options:
+    own = {key: value for key, value in changes.items() if key in _OWN_OPTIONS}
+    others = {key: value for key, value in changes.items() if key not in own}
+    return replace(options, **own, settings={**options.settings, **others})
+
+
+def _build(recipe: str | Method, options: Options) -> Method:
+    known = settings_of(recipe, options)
+    settings = {key: value for key, value in options.settings.items() if key in known}
+    return make_methods([recipe], replace(options, settings=settings))[0]
+
+
+def _variants(recipe: str | Method, sweep: Sweep, options: Options) -> Iterator[Method]:
+    """The method for each combination, named by those of its values that make a difference."""
+    combinations = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+    methods = [_build(recipe, _changed(options, changes)) for changes in combinations]
+    forms = [(repr(method.classifier), all_settings(method), method.length) for method in methods]
+
+    def matters(changes: dict[str, Any], form: object, key: str) -> bool:
+        """Whether another value for this key alone gives another method."""
+        rest = {k: as_text(value) for k, value in changes.items() if k != key}
+        return any(
+            other_form != form and all(as_text(other[k]) == text for k, text in rest.items())
+            for other, other_form in zip(combinations, forms, strict=True)
+        )
+
+    named = {}
+    for changes, method, form in zip(combinations, methods, forms, strict=True):
+        told = [f"{k}={_typed(k, v)}" for k, v in changes.items() if matters(changes, form, k)]
+        named[" ".join([method.name, *told])] = method
+    return (replace(method, name=name) for name, method in named.items())
+
+
+def _typed(key: str, value: Any) -> str:
+    text = as_text(value)
+    return "x".join(dict.fromkeys(text.split(","))) if key == "grid" else text

@@ -1,0 +1,93 @@
+"""The landmark network: whether a window holds a face, which way up, and its eyes and mouth."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mien.faces.face import Box, Face
+from mien.faces.geometry import Window, cut, face_window
+from mien.networks import bundled
+
+CROP_SIZE = 48
+# Where the eyes and mouth corners usually lie in a tight crop of that size.
+_USUAL_LANDMARKS = np.array([14.9 + 18.3j, 32.7 + 18.3j, 16.7 + 37j, 30.9 + 37j])
+# Below this logit, the network's landmarks are worse than the usual ones.
+UNSEEN_LOGIT = -2.0
+
+
+class Fit(NamedTuple):
+    """Landmarks fitted in a picture, with the logit that there is a face at all."""
+
+    picture: np.ndarray
+    landmarks: np.ndarray
+    logit: float
+
+    @property
+    def score(self) -> float:
+        return 0.5 + 0.5 * math.tanh(self.logit / 2)
+
+    @property
+    def window(self) -> Window:
+        return face_window(self.landmarks)
+
+    def face(self, box: Box | None = None) -> Face:
+        box = box or Box.around(self.window, self.picture.shape)
+        return Face(self.picture, box, self.landmarks, self.score)
+
+
+def _run(regions: Sequence[tuple[np.ndarray, Window]]) -> tuple[list[Fit], list[int]]:
+    """The fit of an upright face in each window, and the likeliest face's quarter turns."""
+    if not regions:
+        return [], []
+    crops = np.array([cut(picture, window, CROP_SIZE) for picture, window in regions])
+    logits, points = bundled("landmarks")(crops, "logits", "landmarks")
+    fits, turns = [], []
+    for (picture, window), (no_face, *by_turns), in_crop in zip(
+        regions, logits.tolist(), points.astype(float).view(complex)[..., 0], strict=True
+    ):
+        upright, best = by_turns[0], max(by_turns)
+        logit = upright - max(no_face, *by_turns[1:])
+        fits.append(Fit(picture, window.to_picture(in_crop, CROP_SIZE), logit))
+        turns.append(by_turns.index(best) if best > no_face else 0)
+    return fits, turns
+
+
+def fit_landmarks(regions: Sequence[tuple[np.ndarray, Window]]) -> list[Fit]:
+    """Fit a face in a window of each picture. One that lies sideways is turned upright first."""
+    fits, turns = _run(regions)
+    turned = {
+        index: (picture, Window(window.centre, window.across * 1j ** turns[index]))
+        for index, (picture, window) in enumerate(regions)
+        if turns[index]
+    }
+    for index, fit in zip(turned, _run(list(turned.values()))[0], strict=True):
+        if fit.logit > fits[index].logit:
+            fits[index] = fit
+    return fits
+
+
+def refine(rough: Sequence[Fit]) -> list[Fit]:
+    """Fit each face again, in a window placed by its landmarks. The two logits are averaged."""
+    fine, _ = _run([(fit.picture, fit.window) for fit in rough])
+    return [
+        second._replace(logit=(first.logit + second.logit) / 2)
+        for first, second in zip(rough, fine, strict=True)
+    ]
+
+
+def faces_in_boxes(boxes: Sequence[tuple[np.ndarray, Box]]) -> list[Face]:
+    """The face that each box is known to hold. One that is not seen is taken to lie as usual."""
+    fits = refine(fit_landmarks([(picture, box.window) for picture, box in boxes]))
+    faces = []
+    for (_, box), fit in zip(boxes, fits, strict=True):
+        if fit.logit < UNSEEN_LOGIT:
+            fit = fit._replace(landmarks=box.window.to_picture(_USUAL_LANDMARKS, CROP_SIZE))
+        faces.append(fit.face(box))
+    return faces
+
+
+def whole_faces(pictures: Sequence[np.ndarray]) -> list[Face]:
+    """The face of each picture that is already cropped to it."""
+    return faces_in_boxes([(picture, Box(0, 0, *picture.shape[::-1])) for picture in pictures])

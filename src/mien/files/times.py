@@ -1,0 +1,62 @@
+"""Times and intervals as people type them in tables."""
+
+import re
+from collections.abc import Mapping
+
+from mien.errors import InputError
+from mien.files.tables import is_missing
+
+LONGEST_SECONDS = 10**7
+# The other headings that each column goes by.
+HEADINGS = {
+    "onset": "start begin from start_time begin_time onset_time onset_s start_s onset_sec",
+    "offset": "end stop to end_time stop_time offset_time offset_s end_s offset_sec",
+    "duration": "dur length duration_s duration_sec",
+}
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d*)?)")
+_SECONDS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:s|sec)?", re.IGNORECASE)
+# 1,500 is one and a half in much of the world, and fifteen hundred in the rest.
+_TWO_READINGS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def seconds(cell: str, name: str, where: str, decimal_comma: bool = False) -> float:
+    """A time typed as seconds or as [h:]mm:ss. `decimal_comma` says that 1,500 is 1.5."""
+    if _TWO_READINGS.fullmatch(cell) and not decimal_comma:
+        raise InputError(f"{where}: the comma in the {name} '{cell}' could mean two things.")
+    text = cell.replace(",", ".")
+    if clock := _CLOCK.fullmatch(text):
+        value = 3600 * float(clock[1] or 0) + 60 * float(clock[2]) + float(clock[3])
+    elif plain := _SECONDS.fullmatch(text):
+        value = float(plain[1])
+    elif is_missing(cell):
+        raise InputError(f"{where}: the {name} is missing.")
+    else:
+        raise InputError(f"{where}: the {name} '{cell}' is neither seconds nor [h:]mm:ss.")
+    if abs(value) > LONGEST_SECONDS:
+        raise InputError(f"{where}: the {name} '{cell}' is too long to be seconds.")
+    return value
+
+
+def has_decimal_commas(rows: list[dict[str, str]]) -> bool:
+    """Whether some time in these rows has a comma that can only be a decimal one."""
+    cells = (row.get(name, "") for row in rows for name in HEADINGS)
+    return any(
+        re.fullmatch(r"[\d:]+,\d+", cell) and not _TWO_READINGS.fullmatch(cell) for cell in cells
+    )
+
+
+def interval(cells: Mapping[str, str], where: str, decimal_comma: bool) -> tuple[float, float]:
+    """A row's onset and offset, where it may give a duration in place of the offset."""
+    onset = seconds(cells["onset"], "onset", where, decimal_comma)
+    ends = [
+        seconds(cells[name], name, where, decimal_comma) + (onset if name == "duration" else 0)
+        for name in ("offset", "duration")
+        if not is_missing(cells.get(name, ""))
+    ]
+    if not ends:
+        raise InputError(f"{where}: there is neither an offset nor a duration.")
+    if abs(ends[0] - ends[-1]) > 0.1:
+        raise InputError(f"{where}: the onset and the duration do not add up to the offset.")
+    if ends[0] < onset:
+        raise InputError(f"{where}: the interval ends before it begins.")
+    return onset, round(ends[0], 9)

@@ -1,0 +1,46 @@
+"""How a player shows a video's frames: with square pixels, and turned or mirrored as flagged."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+
+# No real format's pixels are wider or narrower than this, so a flag past it is wrong.
+_WIDEST_PIXEL = 4
+
+
+class Display(NamedTuple):
+    """The steps from a stored frame to the shown one, in order."""
+
+    pixel_aspect: float = 1
+    transposed: bool = False
+    flip_across: bool = False
+    flip_down: bool = False
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> "Display":
+        aspect = float(pixel_aspect or 1)
+        if not 1 / _WIDEST_PIXEL <= aspect <= _WIDEST_PIXEL:
+            aspect = 1
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls(aspect)
+        # The matrix takes the point (x, y) to (a x + c y, b x + d y).
+        a, b, _, c, d = np.frombuffer(memoryview(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            return cls(aspect, True, c < 0, b < 0)
+        return cls(aspect, False, a < 0, d < 0)
+
+    def show(self, pixels: np.ndarray) -> np.ndarray:
+        height, width = pixels.shape[:2]
+        if (shown_width := max(round(width * self.pixel_aspect), 1)) != width:
+            pixels = cv2.resize(pixels, (shown_width, height))
+        if self.transposed:
+            pixels = cv2.transpose(pixels)
+        if self.flip_across:
+            pixels = cv2.flip(pixels, 1)
+        if self.flip_down:
+            pixels = cv2.flip(pixels, 0)
+        return np.ascontiguousarray(pixels)

@@ -1,0 +1,58 @@
+"""The one path from pictures to measured faces."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from mien.faces import Detector, Face
+from mien.measurements import FaceBatch
+from mien.measurements.expression import FaceModel
+from mien.measurements.schema import Schema, measurements_for
+from mien.media import batches_of_pictures
+from mien.recognition.results import Faces, Moment, Recognition
+
+
+class Found(NamedTuple):
+    """The faces of one picture or frame, before they are measured."""
+
+    file: str
+    faces: Sequence[Face]
+    people: Sequence[int] | None = None
+    moment: Moment | None = None
+
+
+class Pipeline:
+    """A detector, and the measurements that are taken of each face that it finds."""
+
+    def __init__(self, detector: Detector, model: FaceModel) -> None:
+        self.detector = detector
+        self.measurements = measurements_for(model)
+        self.schema = Schema.of(self.measurements)
+
+    def run(self, pictures: Iterable[tuple[str, np.ndarray]], cropped: bool) -> Iterator[Faces]:
+        """Find and measure the faces of named grey pictures, many pictures at a time."""
+        for batch in batches_of_pictures(pictures):
+            names, grey = zip(*batch, strict=True)
+            yield from self.measure(
+                list(map(Found, names, self.detector.find_in_each(grey, cropped)))
+            )
+
+    def measure(self, pictures: Sequence[Found]) -> list[Faces]:
+        """Measure the faces of all these pictures as one batch."""
+        rows = self._rows([face for found in pictures for face in found.faces])
+        results = []
+        for found in pictures:
+            people: Sequence[int | None] = found.people or [None] * len(found.faces)
+            faces = tuple(map(Recognition, islice(rows, len(found.faces)), people))
+            results.append(Faces(faces, self.schema, found.file, found.moment))
+        return results
+
+    def _rows(self, faces: list[Face]) -> Iterator[dict[str, object]]:
+        if not faces:
+            return iter(())
+        batch, columns = FaceBatch(faces), {}
+        for measurement in self.measurements:
+            columns.update(measurement(batch))
+        return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))

@@ -1,0 +1,87 @@
+"""A video's records, with bookmarks from which an interrupted run can go on."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from mien.errors import InputError
+from mien.faces.tracking import Tracker
+from mien.jobs import batches, ordered_map
+from mien.media.video import Sampler, VideoSource, read_frames
+from mien.recognition.inputs import ReadOptions
+from mien.recognition.passages import Bookmark, Passage
+from mien.recognition.pipeline import Found, Pipeline
+from mien.recognition.results import Moment
+
+# However few frames are asked for, people are followed at least this many times a second.
+_TRACKING_RATE = 10
+_FRAMES_A_TASK = 4
+_FRAMES_A_BOOKMARK = 500
+# Far less than the time between any two frames.
+_INSTANT = 1e-5
+
+
+class _Tracked(NamedTuple):
+    found: Found
+    bookmark: Bookmark | None
+
+
+class VideoReader:
+    """Reads one video, from its start or from just after a bookmark."""
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        name: str,
+        source: VideoSource,
+        options: ReadOptions,
+        bookmark: Bookmark | None = None,
+    ) -> None:
+        self._pipeline, self._name, self._source = pipeline, name, source
+        self._options, self._bookmark = options, bookmark
+        self._problem: str | None = None
+
+    def passages(self, jobs: int | None) -> Iterator[Passage]:
+        """The records, a few frames at a time. A damaged video's last one is an error."""
+        for passages in ordered_map(self._measure, batches(self._track(), _FRAMES_A_TASK), jobs):
+            yield from passages
+        if self._problem:
+            yield Passage([self._pipeline.schema.for_video.error_record(self._name, self._problem)])
+
+    def _measure(self, frames: list[_Tracked]) -> list[Passage]:
+        measured = self._pipeline.measure([frame.found for frame in frames])
+        return [
+            Passage(faces.to_records(), frame.bookmark)
+            for frame, faces in zip(frames, measured, strict=True)
+        ]
+
+    def _track(self) -> Iterator[_Tracked]:
+        options, start = self._options, self._options.start
+        tracker = Tracker(self._pipeline.detector, options.cropped)
+        wanted, followed = Sampler(options.fps), Sampler(_TRACKING_RATE)
+        if self._bookmark:
+            tracker.restore(self._bookmark["tracker"])
+            wanted.takes(self._bookmark["time"])
+            followed.takes(self._bookmark["time"])
+            start = self._bookmark["time"] + _INSTANT
+        count, bookmarked, latest = 0, 0, -math.inf
+        try:
+            for count, frame in enumerate(
+                read_frames(self._source, start, options.end, self._name), 1
+            ):
+                is_wanted, is_followed = wanted.takes(frame.time), followed.takes(frame.time)
+                if is_wanted or is_followed:
+                    people = tracker.update(frame.pixels(), frame.time)
+                in_order, latest = frame.time > latest, max(frame.time, latest)
+                if not is_wanted:
+                    continue
+                bookmark: dict[str, Any] | None = None
+                # A run that went on from past some damage would not report it.
+                if count - bookmarked >= _FRAMES_A_BOOKMARK and in_order and not frame.after_damage:
+                    bookmark, bookmarked = {"time": frame.time, "tracker": tracker.state()}, count
+                moment = Moment(frame.number, frame.time)
+                yield _Tracked(Found(self._name, [*people.values()], [*people], moment), bookmark)
+            if not (count or self._bookmark):
+                self._problem = f"{self._name}: it has no frame between the start and the end."
+        except InputError as error:
+            self._problem = str(error)

@@ -1,0 +1,152 @@
+"""Check a chunk of records, and pack what a study needs of them into one array of numbers."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mien.datasets.classes import in_order
+from mien.errors import InputError
+from mien.files.tables import is_missing, unguard
+from mien.files.times import LONGEST_SECONDS
+from mien.measurements import MEASUREMENTS, Column, landmarks
+from mien.measurements.expression import probability_column
+from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.schema import ERROR, NO_FACE, OK
+from mien.studies.results import REQUIRED, TEXT_COLUMNS, Source
+
+# The first columns of a packed row. The measures follow. With no face, the person is NaN.
+PLACE = ("time", "frame", "person", "readable", "x", "y", "width", "height")
+TIME, FRAME, PERSON, READABLE = range(4)
+BOX, MEASURES = slice(4, len(PLACE)), slice(len(PLACE), None)
+
+_LANDMARKS = [column.name for column in landmarks.COLUMNS]
+_FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) | dict.fromkeys(
+    ("false", "0", "0.0", "falsch", "faux", "falso"), 0.0
+)
+
+
+class Packed(NamedTuple):
+    """The rows of videos' frames with the file of each, and each failed file's message."""
+
+    files: np.ndarray
+    rows: np.ndarray
+    errors: dict[str, str]
+
+
+def _averaged() -> list[Column]:
+    return [column for each in MEASUREMENTS.values() for column in each.columns if column.averaged]
+
+
+def wanted_columns() -> set[str]:
+    return {*TEXT_COLUMNS, *PLACE, *_LANDMARKS, *(column.name for column in _averaged())}
+
+
+def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
+    """The declared columns among these that a study averages, the probabilities first."""
+    present = list(names)
+    classes = [
+        n.removeprefix(PROBABILITY_PREFIX) for n in present if n.startswith(PROBABILITY_PREFIX)
+    ]
+    others = (column for column in _averaged() if column.name in present)
+    return *map(probability_column, in_order(classes)), *others
+
+
+class Chunk:
+    """Some records, whose errors name the line of the first bad one."""
+
+    def __init__(self, table: pd.DataFrame, source: Source) -> None:
+        self._table, self._source = table, source
+
+    def pack(self, measures: tuple[Column, ...]) -> Packed:
+        files, statuses = self._texts("file", unguard), self._texts("status", str.lower)
+        # Empty rows, and the headings of a second file that was joined on.
+        is_record = ((files != "") | (statuses != "")) & (statuses != "status")
+        self._refuse(
+            is_record & ~np.isin(statuses, (OK, NO_FACE, ERROR)),
+            f"expected a file, and the status {OK}, {NO_FACE} or {ERROR}.",
+        )
+        has_face = statuses == OK
+        values = {name: self._numbers(name) for name in PLACE if name != "readable"}
+        values |= {column.name: self._numbers(column.name, column.limits) for column in measures}
+        is_frame = is_record & ~np.isnan(values["time"])
+        self._refuse(~is_frame & ~np.isnan(values["frame"]), "time is missing.")
+        self._refuse(abs(values["time"]) > LONGEST_SECONDS, "the time is too large for seconds.")
+        self._refuse(
+            (values["person"] % 1 > 0) | (abs(values["person"]) > 1e9), "person is no whole number."
+        )
+        values["readable"] = self._readable(values)
+        probabilities = [c.name for c in measures if c.name.startswith(PROBABILITY_PREFIX)]
+        for name in (*REQUIRED[2:], *probabilities, "readable"):
+            self._refuse(is_frame & has_face & np.isnan(values[name]), f"{name} is missing.")
+        total = sum((values[name] for name in probabilities), np.zeros(len(files)))
+        self._refuse(
+            is_frame & has_face & (abs(total - 1) > 0.05), "the p_ columns do not add up to one."
+        )
+        values["person"] = np.where(has_face, values["person"], np.nan)
+        rows = np.column_stack([values[name] for name in (*PLACE, *(c.name for c in measures))])
+        failed = statuses == ERROR
+        errors = dict(zip(files[failed], self._texts("message", unguard)[failed], strict=True))
+        return Packed(files[is_frame], rows[is_frame], errors)
+
+    def _refuse(self, wrong: np.ndarray, cause: str) -> None:
+        if wrong.any():
+            raise InputError(f"{self._source.where(self._table.index[wrong.argmax()])}: {cause}")
+
+    def _cells(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each row's index into the column's distinct cells, as text. The last is the empty one."""
+        if name not in self._table:
+            return np.full(len(self._table), -1), [""]
+        try:
+            indices, distinct = pd.factorize(self._table[name])
+        except TypeError as error:
+            raise InputError(
+                f"{self._source.name}: a record's {name} is no plain value."
+            ) from error
+        return indices, [*(str(cell).strip() for cell in distinct), ""]
+
+    def _texts(self, name: str, clean: Callable[[str], str]) -> np.ndarray:
+        indices, distinct = self._cells(name)
+        return np.array([clean(cell) for cell in distinct], object)[indices]
+
+    def _numbers(self, name: str, limits: tuple[float, float] | None = None) -> np.ndarray:
+        """A column as floats, with NaN where it is empty."""
+        try:
+            numbers = self._table[name].to_numpy(float, na_value=np.nan)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            indices, distinct = self._cells(name)
+            numbers = np.array([_typed_number(cell) for cell in distinct])[indices]
+        low, high = limits or (-1e15, 1e15)
+        if (wrong := (numbers < low) | (numbers > high)).any():
+            cell = self._table[name].iloc[wrong.argmax()]
+            kind = f"number from {low} to {high}" if limits else "plain number"
+            shown = f"{cell:g}" if isinstance(cell, float) else str(cell)[:40]
+            self._refuse(wrong, f"{name} is '{shown}', which is no {kind}.")
+        return numbers
+
+    def _readable(self, values: dict[str, np.ndarray]) -> np.ndarray:
+        if "readable" not in self._table:
+            points = np.column_stack([self._numbers(name) for name in _LANDMARKS]).view(complex)
+            return _readable_in_the_first_release(values["width"], values["height"], points)
+        indices, distinct = self._cells("readable")
+        return np.array([_FLAGS.get(cell.lower(), np.nan) for cell in distinct])[indices]
+
+
+def _typed_number(cell: str) -> float:
+    """NaN for an empty cell, and infinity for one that is no number."""
+    try:
+        # We write no thousands separators, so a comma is a decimal one.
+        return np.nan if is_missing(cell) else float(cell.replace(",", "."))
+    except ValueError:
+        return np.inf
+
+
+def _readable_in_the_first_release(
+    width: np.ndarray, height: np.ndarray, landmarks: np.ndarray
+) -> np.ndarray:
+    """Those results have no such column: a face counted if 40 pixels wide and within 40 degrees."""
+    eyes, mouth = landmarks[:, :2], landmarks[:, 2:]
+    across, down = abs(eyes[:, 1] - eyes[:, 0]), abs(mouth.mean(axis=1) - eyes.mean(axis=1))
+    turned = across < np.cos(np.radians(40)) * 0.8 * down
+    return ((np.minimum(width, height) >= 40) & ~turned).astype(float)

@@ -1,0 +1,129 @@
+"""Each measure's mean in each event, and its change from the participant's own baseline."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mien.datasets.classes import fold
+from mien.errors import known_name
+from mien.studies.events import Event
+from mien.studies.matching import Schedule
+from mien.studies.recording import Loader, Recording, resting_note
+
+CHANGE = "_change"
+DECIMALS = 6
+LEADING = ("file", "person", "participant", "condition", "onset", "offset", "coverage")
+
+
+class _Block(NamedTuple):
+    """One person in one recording, with a row for each event. Nobody's `person` is None."""
+
+    file: str
+    person: int | None
+    seconds: np.ndarray
+    means: np.ndarray
+
+
+def bounds(events: list[Event]) -> tuple[np.ndarray, np.ndarray]:
+    """The onsets and the offsets."""
+    return np.array([e.onset for e in events], float), np.array([e.offset for e in events], float)
+
+
+class EventTable:
+    """Takes the recordings one by one, and keeps only their means."""
+
+    def __init__(self, loader: Loader, schedule: Schedule, baseline: str | None) -> None:
+        self.schedule, self.measures, self._classes = schedule, loader.measures, loader.classes
+        events = [event for each in schedule.events.values() for event in each]
+        self.conditions = list(dict.fromkeys(e.condition for e in events if e.condition))
+        self.extras = list(dict.fromkeys(name for event in events for name in event.extras))
+        self.baseline = None
+        if baseline is not None:
+            by_key = {fold(name): name for name in self.conditions}
+            self.baseline = by_key[known_name(by_key, fold(baseline), "condition")]
+        self.notes = [
+            f"There are events for '{name}', but no such recording." for name in schedule.unmatched
+        ]
+        # The recordings in whose events more than one person could be read.
+        self.crowded: set[str] = set()
+        self._blocks: list[_Block] = []
+        self._resting: dict[object, np.ndarray] = {}
+
+    def add(self, recording: Recording) -> None:
+        file, events = recording.file, self.schedule.events[recording.file]
+        if not events:
+            self.notes.append(f"{file} has no events.")
+            return
+        onsets, offsets = bounds(events)
+        outside = (onsets >= recording.start + recording.length) | (offsets < recording.start)
+        if recording.length and outside.any():
+            self.notes.append(
+                f"{file}: {outside.sum()} of its {len(events)} events lie outside the "
+                f"{recording.length:.1f} s that were analysed."
+            )
+        blocks = [_Block(file, t.person, *t.means(onsets, offsets)) for t in recording.timelines]
+        if sum(block.seconds.any() for block in blocks) > 1:
+            self.crowded.add(file)
+        nothing = np.zeros(len(events)), np.full((len(events), len(self.measures)), np.nan)
+        self._blocks += blocks or [_Block(file, None, *nothing)]
+
+    def _owner(self, file: str, person: int | None) -> object:
+        """Whose baseline a person has: the participant's, unless it is unclear who that is."""
+        return (file, person) if file in self.crowded else self.schedule.participants[file]
+
+    def resting(self, file: str, person: int | None) -> np.ndarray:
+        """Each measure's mean in this person's baseline events, or NaN."""
+        return self._resting.get(self._owner(file, person), np.full(len(self.measures), np.nan))
+
+    def _find_baselines(self) -> None:
+        found: dict[object, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
+        for file, person, seconds, means in self._blocks:
+            at_rest = [event.condition == self.baseline for event in self.schedule.events[file]]
+            if seconds.any():
+                kept = at_rest & (seconds > 0)
+                found[self._owner(file, person)].append((seconds[kept], means[kept]))
+        for owner, pieces in found.items():
+            seconds, means = map(np.concatenate, zip(*pieces, strict=True))
+            who = f"{owner[0]}: person {owner[1]}" if isinstance(owner, tuple) else str(owner)
+            if len(seconds):
+                self._resting[owner] = rest = seconds @ means / seconds.sum()
+                self.notes += resting_note(
+                    who, f"the baseline '{self.baseline}'", self._classes, rest
+                )
+            else:
+                self.notes.append(f"{who} has no readable '{self.baseline}', and so no changes.")
+
+    def finish(self) -> pd.DataFrame:
+        """A row for each recording, person and event."""
+        if self.baseline is not None:
+            self._find_baselines()
+        rows = [(block, e) for block in self._blocks for e in self.schedule.events[block.file]]
+        onsets, offsets = bounds([event for _, event in rows])
+        seconds = np.concatenate([block.seconds for block in self._blocks])
+        means = np.concatenate([block.means for block in self._blocks])
+        leading = (
+            [block.file for block, _ in rows],
+            pd.array([block.person for block, _ in rows], "Int64"),
+            [self.schedule.participants[block.file] for block, _ in rows],
+            [event.condition for _, event in rows],
+            onsets,
+            offsets,
+            (seconds / (offsets - onsets).clip(1e-9)).clip(0, 1).round(4),
+        )
+        columns = dict(zip(LEADING, leading, strict=True))
+        rest = np.array([self.resting(block.file, block.person) for block, _ in rows])
+        columns |= self.measure_columns(means, rest)
+        columns |= {name: [event.extras.get(name) for _, event in rows] for name in self.extras}
+        return pd.DataFrame(columns)
+
+    def measure_columns(self, values: np.ndarray, rest: np.ndarray) -> dict[str, np.ndarray]:
+        """Each measure's values, and with a baseline their changes from `rest`, rounded."""
+        names = list(self.measures)
+        if self.baseline is not None:
+            names, values = (
+                names + [name + CHANGE for name in names],
+                np.hstack([values, values - rest]),
+            )
+        return dict(zip(names, values.T.round(DECIMALS) + 0.0, strict=True))

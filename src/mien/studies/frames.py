@@ -1,0 +1,61 @@
+"""Each frame's values with their event, for mixed models."""
+
+import numpy as np
+import pandas as pd
+
+from mien.studies.event_table import DECIMALS, EventTable, bounds
+from mien.studies.timeline import Timeline
+
+OWN_COLUMNS = ("frame", "time", "readable", "time_in_event")
+
+
+def frames_of(timeline: Timeline, table: EventTable | None) -> pd.DataFrame:
+    """A row for each frame and each event that it begins in, or one row if there is none."""
+    if table is None:
+        values = dict(zip(timeline.measures, timeline.values.T.round(DECIMALS), strict=True))
+        return pd.DataFrame(_leading(timeline, np.arange(len(timeline.times))) | values)
+    events = table.schedule.events[timeline.file]
+    onsets, offsets = bounds(events)
+    frame, event = _pairs(timeline.times, onsets, offsets)
+
+    def of_event(values: list[str | None]) -> np.ndarray:
+        return np.array([*values, None], object)[event]
+
+    onset = np.append(onsets, np.nan)[event]
+    rest = table.resting(timeline.file, timeline.person)
+    return pd.DataFrame(
+        _leading(timeline, frame)
+        | {
+            "participant": table.schedule.participants[timeline.file],
+            "condition": of_event([each.condition for each in events]),
+            "onset": onset,
+            "time_in_event": (timeline.times[frame] - onset).round(DECIMALS),
+        }
+        | table.measure_columns(timeline.values[frame], rest)
+        | {name: of_event([each.extras.get(name) for each in events]) for name in table.extras}
+    )
+
+
+def _leading(timeline: Timeline, frame: np.ndarray) -> dict[str, object]:
+    return {
+        "file": timeline.file,
+        "person": timeline.person,
+        "frame": pd.array(timeline.frames[frame].round(), "Int64"),
+        "time": timeline.times[frame],
+        "readable": timeline.readable[frame],
+    }
+
+
+def _pairs(
+    times: np.ndarray, onsets: np.ndarray, offsets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The index of the frame and of the event in each row, by time. No event is -1."""
+    starts, stops = np.searchsorted(times, [onsets - 1e-7, offsets - 1e-7])
+    inside = np.concatenate([np.empty(0, int), *map(np.arange, starts, stops)])
+    outside = np.setdiff1d(np.arange(len(times)), inside)
+    frame = np.concatenate([inside, outside])
+    event = np.concatenate(
+        [np.repeat(np.arange(len(starts)), stops - starts), np.full(len(outside), -1)]
+    )
+    order = np.argsort(frame, kind="stable")
+    return frame[order], event[order]

@@ -1,0 +1,163 @@
+"""One recording's rows as timelines: how long each frame lasts, and who is in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mien.errors import InputError, MienError
+from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.studies.checking import BOX, FRAME, MEASURES, PERSON, READABLE, TIME
+from mien.studies.participant import participant_tracks
+from mien.studies.store import Store
+from mien.studies.timeline import Timeline, measure_names
+
+_SHORTEST_FRAME = 1e-3
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The people in one file, the seconds that were analysed, and what a reader should know."""
+
+    file: str
+    start: float
+    length: float
+    damage: str | None
+    timelines: list[Timeline]
+    notes: list[str]
+
+
+def frame_durations(times: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """A frame lasts until the next sampled one or, where records are missing, one usual step.
+
+    A long step is no gap if it leads to the video's very next frame.
+    """
+    steps = np.diff(times)
+    if not len(steps):
+        return np.array([times[0] / frames[0] if times[0] > 0 < frames[0] else _SHORTEST_FRAME])
+    # Sampling 20 of 25 frames a second makes some steps twice as long as most.
+    short = steps[steps < 2.1 * np.quantile(steps, 0.25, method="lower")]
+    is_usual = steps <= 1.25 * np.quantile(short, 0.85, method="lower")
+    usual = steps[is_usual].mean()
+    return np.append(np.where(is_usual | (np.diff(frames) == 1), steps, usual), usual)
+
+
+def resting_note(who: str, what: str, classes: tuple[str, ...], rest: np.ndarray) -> list[str]:
+    """A note if the mean probabilities of a baseline are not those of a face at rest."""
+    if "neutral" not in classes or rest[classes.index("neutral")] >= 0.5:
+        return []
+    others = [(p, name) for p, name in zip(rest, classes, strict=False) if name != "neutral"]
+    probability, name = max(others)
+    return [f"{who} does not look at rest in {what}, where p({name}) is {probability:.2f}."]
+
+
+@dataclass(frozen=True)
+class Loader:
+    """Makes each recording from the store whenever it is asked for."""
+
+    store: Store
+    smoothing: float
+    neutral: tuple[float, float] | None
+    one_person: bool
+
+    def __post_init__(self) -> None:
+        if self.neutral and "neutral" not in self.classes:
+            raise MienError("A neutral stretch needs results that have the class 'neutral'.")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        names = (column.name for column in self.store.measures)
+        return tuple(
+            n.removeprefix(PROBABILITY_PREFIX) for n in names if n.startswith(PROBABILITY_PREFIX)
+        )
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.store.measures[len(self.classes) :])
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return measure_names(self.classes, self.others)
+
+    def load(self, file: str) -> Recording:
+        rows, message = self.store.rows_of(file), self.store.errors.get(file)
+        damage = None if message is None else message.removeprefix(f"{file}: ") or "it failed."
+        notes = [f"{file} is incomplete: {damage}"] if damage else []
+        if not len(rows):
+            return Recording(file, 0, 0, damage, [], notes)
+        times, firsts = np.unique(rows[:, TIME], return_index=True)
+        durations = frame_durations(times, rows[firsts, FRAME])
+        clock = np.column_stack([times, durations, rows[firsts, FRAME]])
+        length = float(times[-1] + durations[-1] - times[0])
+        tracks = _tracks(file, rows)
+        if self.one_person and tracks:
+            own = participant_tracks(tracks, float(np.median(durations)))
+            if len(own) < len(tracks):
+                passing = ", ".join(str(person) for person in tracks if person not in own)
+                notes.append(f"{file}: person {passing} was taken for someone else, and left out.")
+            tracks = {0: np.concatenate([tracks[person] for person in reversed(own)])}
+        if not tracks:
+            notes.append(f"{file}: nobody was seen.")
+        timelines = [self._timeline(file, *each, clock, length, damage) for each in tracks.items()]
+        if self.neutral:
+            timelines = [_against_stretch(timeline, *self.neutral, notes) for timeline in timelines]
+        return Recording(file, float(times[0]), length, damage, timelines, notes)
+
+    def _timeline(
+        self,
+        file: str,
+        person: int,
+        track: np.ndarray,
+        clock: np.ndarray,
+        length: float,
+        damage: str | None,
+    ) -> Timeline:
+        places = np.searchsorted(clock[:, 0], track[:, TIME])
+        times, durations, frames = clock[places.min() : places.max() + 1].T
+        rows = np.full((len(times), track.shape[1]), np.nan)
+        rows[places - places.min()] = track
+        values = np.where(rows[:, READABLE, None] == 1, rows[:, MEASURES], np.nan)
+        probabilities, other_values = np.hsplit(values, [len(self.classes)])
+        return Timeline(
+            file=file,
+            person=person,
+            classes=self.classes,
+            others=self.others,
+            times=times,
+            durations=durations,
+            frames=frames,
+            seen=np.isfinite(rows[:, PERSON]),
+            boxes=rows[:, BOX],
+            probabilities=probabilities,
+            other_values=other_values,
+            length=length,
+            smoothing=self.smoothing,
+            damage=damage,
+        )
+
+
+def _tracks(file: str, rows: np.ndarray) -> dict[int, np.ndarray]:
+    """Each person's rows in the order of time. A record that is there twice counts once."""
+    rows = rows[np.isfinite(rows[:, PERSON])]
+    rows = rows[np.lexsort((rows[:, TIME], rows[:, PERSON]))]
+    repeats = 1 + np.flatnonzero((np.diff(rows[:, [TIME, PERSON]], axis=0) == 0).all(axis=1))
+    alike = np.isclose(rows[repeats], rows[repeats - 1], 0, 1e-4, equal_nan=True).all(axis=1)
+    if not alike.all():
+        time, _, person = rows[repeats[alike.argmin()], : PERSON + 1]
+        raise InputError(
+            f"{file}: person {person:.0f} has two different records at {time:g} s, as happens when "
+            "times are rounded or when runs that overlap are joined."
+        )
+    rows = np.delete(rows, repeats, axis=0)
+    people, starts = np.unique(rows[:, PERSON], return_index=True)
+    return dict(zip(map(int, people), np.split(rows, starts[1:]), strict=False))
+
+
+def _against_stretch(timeline: Timeline, start: float, end: float, notes: list[str]) -> Timeline:
+    who = f"{timeline.file}: person {timeline.person}"
+    resting = timeline.readable & (timeline.times >= start) & (timeline.times < end)
+    if not resting.any():
+        notes.append(f"{who} could not be read in the neutral stretch, so is not adjusted.")
+        return timeline
+    rest = timeline.probabilities[resting].mean(axis=0)
+    notes += resting_note(who, "the neutral stretch", timeline.classes, rest)
+    return timeline.relative_to(rest)

@@ -1,0 +1,131 @@
+"""Read back the records that `mien predict` wrote, even after a spreadsheet has saved them."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mien.datasets.classes import class_name
+from mien.errors import InputError
+from mien.files.output import StrPath
+from mien.files.tables import MISSING, Header, MissingColumnError, open_table, read_header
+from mien.jobs import batches
+from mien.measurements.registry import PROBABILITY_PREFIX
+
+Results = StrPath | Iterable[Mapping[str, Any]]
+
+REQUIRED = ("file", "status", "time", "person", "width", "height")
+TEXT_COLUMNS = ("file", "status", "message", "readable")
+_ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 50_000, 5000
+_LONGEST_RECORD_LINES = 10_000
+_MISSING = [*MISSING, *map(str.upper, MISSING), "NaN"]
+
+
+class Source(NamedTuple):
+    """Records in chunks, whose index is each one's number: its line, in a file."""
+
+    name: str
+    counted_in: str
+    chunks: Iterator[pd.DataFrame]
+
+    def where(self, number: object) -> str:
+        return f"{self.name}, {self.counted_in} {number}"
+
+
+def open_results(results: Results, wanted: Collection[str]) -> Source:
+    """The `wanted` columns and the probabilities, as far as the results have them, unchecked."""
+    if not isinstance(results, str | os.PathLike):
+        return Source("The results", "record", _of_objects(enumerate(results, 1), wanted))
+    path = Path(results)
+    with open_table(path) as text:
+        start = text.read(4096)
+    if start.lstrip().startswith(("{", "[")):
+        return Source(str(path), "line", _of_objects(_json_records(path), wanted))
+    try:
+        header = read_header(path, REQUIRED)
+    except MissingColumnError as error:
+        if error.column != "time":
+            raise
+        raise InputError(f"{error} Only the results of videos can be summarised.") from error
+    decimal = "," if header.delimiter != "," and re.search(r"\d,\d", start) else "."
+    return Source(str(path), "line", _of_table(path, header, decimal, wanted))
+
+
+def _is_wanted(name: object, wanted: Collection[str]) -> bool:
+    return name in wanted or str(name).startswith(PROBABILITY_PREFIX)
+
+
+def _json_records(path: Path) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    """The records of JSON Lines or of a JSON list. Records are flat, so each ends at a brace."""
+    waiting: list[str] = []
+    with open_table(path) as text:
+        for number, line in enumerate(text, 1):
+            if waiting or line.strip("[], \t\r\n"):
+                waiting.append(line)
+            first = number - len(waiting) + 1
+            if line.rstrip("], \t\r\n").endswith("}") or len(waiting) > _LONGEST_RECORD_LINES:
+                listed = "".join(waiting).strip("[], \t\r\n\ufeff")
+                try:
+                    yield from ((first, dict(record)) for record in json.loads(f"[{listed}]"))
+                except (ValueError, TypeError, RecursionError) as error:
+                    raise InputError(f"{path}, line {first}: this is not a JSON record.") from error
+                waiting = []
+    if waiting:
+        raise InputError(f"{path}, line {first}: this is not a whole JSON record.")
+
+
+def _of_objects(
+    numbered: Iterable[tuple[int, Mapping[str, Any]]], wanted: Collection[str]
+) -> Iterator[pd.DataFrame]:
+    for batch in batches(numbered, _ROWS_OF_OBJECTS):
+        numbers, records = zip(*batch, strict=True)
+        names = [
+            name for name in dict.fromkeys(chain.from_iterable(records)) if _is_wanted(name, wanted)
+        ]
+        columns = {name: [record.get(name) for record in records] for name in names}
+        yield pd.DataFrame(columns, list(numbers), dtype=object)
+
+
+def _of_table(
+    path: Path, header: Header, decimal: str, wanted: Collection[str]
+) -> Iterator[pd.DataFrame]:
+    names = {}
+    for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True)):
+        if name.startswith(PROBABILITY_PREFIX):
+            # A class keeps its spelling, which the names of columns do not.
+            names[place] = PROBABILITY_PREFIX + class_name(heading[len(PROBABILITY_PREFIX) :])
+        elif name in wanted:
+            names[place] = name
+    texts = [place for place, name in names.items() if name in TEXT_COLUMNS]
+    # Where files were joined, their headings come again, and must not turn numbers into text.
+    missing = {place: [*_MISSING, header.headings[place]] for place in names if place not in texts}
+    try:
+        with open_table(path) as text:
+            for _ in range(header.line - 1):
+                text.readline()
+            for chunk in pd.read_csv(
+                text,
+                sep=header.delimiter,
+                decimal=decimal,
+                header=0,
+                names=range(len(header.columns)),
+                usecols=list(names),
+                index_col=False,
+                dtype=dict.fromkeys(texts, "category"),
+                keep_default_na=False,
+                na_values=missing,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+                chunksize=_ROWS_OF_A_TABLE,
+            ):
+                yield chunk.rename(columns=names).set_axis(chunk.index + header.line + 1)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path}: this is not a CSV table ({str(error).strip()}).") from error

@@ -1,0 +1,180 @@
+"""A whole study: its recordings' totals, its events' means, and its statistics."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import pandas as pd
+
+from mien.errors import MienError, check_number
+from mien.files.output import StrPath
+from mien.jobs import log, progress
+from mien.studies import frames
+from mien.studies.event_table import CHANGE, LEADING, EventTable
+from mien.studies.events import read_events
+from mien.studies.matching import schedule
+from mien.studies.recording import Loader, Recording
+from mien.studies.results import Results
+from mien.studies.store import Store
+from mien.studies.timeline import Timeline, empty_totals
+
+if TYPE_CHECKING:
+    from mien.studies.statistics import Statistics
+
+
+class Study(Sequence[Timeline]):
+    """What `summarize` gives: a sequence with a `Timeline` for each person in each recording.
+
+    Timelines are made when they are asked for, so that a large study takes little memory.
+
+    Attributes
+    ----------
+    totals
+        A record for each person in each recording, and one for each recording with nobody in it.
+    notes
+        What was missing, damaged or doubtful.
+    classes
+        The classes of the results.
+
+    Examples
+    --------
+    >>> study = mien.summarize("study.csv", events="events.csv", baseline="rest")
+    >>> study.events.shape[0], study.conditions["participants"].tolist()[:3]
+    (36, [6, 6, 6])
+    """
+
+    def __init__(self, loader: Loader, table: EventTable | None) -> None:
+        self._loader, self._table = loader, table
+        self.classes = loader.classes
+        self.totals: list[dict[str, Any]] = []
+        self.notes = [
+            f"The results are incomplete: {message or file}"
+            for file, message in loader.store.errors.items()
+            if file not in loader.store.files
+        ]
+        self._people: list[tuple[str, int]] = []
+        for recording in progress(self.recordings(), "Recordings", len(loader.store.files)):
+            file, timelines = recording.file, recording.timelines
+            nobody = empty_totals(file, self.classes, recording.length, recording.damage)
+            self.totals += [timeline.to_record() for timeline in timelines] or [nobody]
+            self._people += [(file, place) for place in range(len(timelines))]
+            self.notes += recording.notes
+            if table:
+                table.add(recording)
+        self._events = table.finish() if table else None
+        self.notes += table.notes if table else []
+
+    def __len__(self) -> int:
+        return len(self._people)
+
+    def __iter__(self) -> Iterator[Timeline]:
+        return (timeline for recording in self.recordings() for timeline in recording.timelines)
+
+    @overload
+    def __getitem__(self, index: int) -> Timeline: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Timeline]: ...
+    def __getitem__(self, index: int | slice) -> Timeline | list[Timeline]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        file, place = self._people[index]
+        return self._loader.load(file).timelines[place]
+
+    def recordings(self) -> Iterator[Recording]:
+        """Each recording in turn, with its timelines."""
+        return map(self._loader.load, self._loader.store.files)
+
+    @property
+    def has_events(self) -> bool:
+        """Whether `summarize` was given a table of events."""
+        return self._table is not None
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """A row for each recording, person and event, with its coverage and each measure's mean."""
+        if self._events is None:
+            raise MienError("This study has no events: give summarize a table of them.")
+        return self._events
+
+    @cached_property
+    def statistics(self) -> "Statistics":
+        """What lies behind `conditions` and `differences`, with each participant's means."""
+        # Imported here, since the tables need not wait for SciPy to load.
+        from mien.studies.statistics import Statistics
+
+        rows = self.events
+        assert self._table is not None
+        return Statistics(self._table, rows)
+
+    @property
+    def conditions(self) -> pd.DataFrame:
+        """Each measure's mean in each condition, with a 95% interval over participants."""
+        return self.statistics.condition_means()
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """Paired t tests between conditions. `p_holm` allows for the number of rows."""
+        return self.statistics.differences()
+
+    def frames(self) -> Iterator[pd.DataFrame]:
+        """For each timeline, its frames' values with their condition and change."""
+        return (frames.frames_of(timeline, self._table) for timeline in self)
+
+
+def summarize(
+    results: Results,
+    *,
+    events: StrPath | None = None,
+    baseline: str | None = None,
+    one_person: bool = False,
+    smoothing: float = 0.5,
+    neutral: tuple[float, float] | None = None,
+) -> Study:
+    """Sum up the records of videos, for each person and for each event.
+
+    Parameters
+    ----------
+    results
+        The file that `mien predict` wrote, or the records themselves.
+    events
+        A table with onset, offset or duration, and condition; or a folder of BIDS events files.
+    baseline
+        A condition. Each measure's change from the participant's own events of it is added.
+    one_person
+        Each recording is of one participant: join their tracks, and leave passers-by out.
+    smoothing
+        The window for episodes, in seconds.
+    neutral
+        The start and end, in seconds, of a stretch in which everyone is at rest. Each other class
+        is then measured by how far it has risen from its level there, and "neutral" is the rest.
+
+    Returns
+    -------
+    The study, which is also a sequence of timelines.
+
+    Examples
+    --------
+    >>> study = mien.summarize("study.csv", events="events.csv", one_person=True)
+    >>> list(study.events.columns[:7])
+    ['file', 'person', 'participant', 'condition', 'onset', 'offset', 'coverage']
+    """
+    check_number("The smoothing", smoothing, 0)
+    if baseline is not None and events is None:
+        raise MienError("A baseline is a condition, so it needs a table of events.")
+    if baseline is not None and neutral is not None:
+        raise MienError("Give either a baseline condition or a neutral stretch, not both.")
+    loader, table = Loader(Store(results), smoothing, neutral, one_person), None
+    if events is not None:
+        taken = {
+            *LEADING,
+            *frames.OWN_COLUMNS,
+            *loader.measures,
+            *(m + CHANGE for m in loader.measures),
+        }
+        matched = schedule(read_events(Path(events), taken), loader.store.files, str(events))
+        table = EventTable(loader, matched, baseline)
+    study = Study(loader, table)
+    for note in study.notes:
+        log.warning("%s", note)
+    return study
