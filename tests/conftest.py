@@ -6,14 +6,15 @@ from hypothesis import settings
 from samples import class_folders
 
 import mien
+from mien.measurements import MEASUREMENTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def forget_registered_patterns():
-    with mock.patch.dict(mien.descriptors.PATTERNS):
+def forget_what_was_registered():
+    with mock.patch.dict(mien.descriptors.PATTERNS), mock.patch.dict(MEASUREMENTS):
         yield
 
 

@@ -3,12 +3,15 @@
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 from PIL import Image
+
+from mien.files.tables import csv_text
 
 ROOT = Path(__file__).parents[1]
 ASTRONAUT = ROOT / "examples" / "astronaut.jpg"
@@ -60,7 +63,9 @@ def scene(*heads, size=(480, 640), shade=110):
     return canvas
 
 
-def write_clip(path, frames, rate=25, times=None, codec="libx264", rotation=0, **container):
+def write_clip(path, frames, rate=25, times=None, codec="libx264", prepare=None, **container):
+    """`prepare` is given the stream before anything is encoded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container) as file:
         options = {"preset": "superfast", "g": "12"} if codec == "libx264" else {}
         stream = file.add_stream(codec, Fraction(rate), options)
@@ -68,8 +73,8 @@ def write_clip(path, frames, rate=25, times=None, codec="libx264", rotation=0, *
         stream.codec_context.bit_rate = 2_000_000
         if codec == "mjpeg":
             stream.codec_context.pix_fmt = "yuvj420p"
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if prepare:
+            prepare(stream)
         if times:
             stream.codec_context.time_base = Fraction(1, 1000)
         for number, pixels in enumerate(frames):
@@ -79,3 +84,40 @@ def write_clip(path, frames, rate=25, times=None, codec="libx264", rotation=0, *
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
     return path
+
+
+def frame_record(frame, happy, *, file="a.mp4", person=0, rate=10, **others):
+    """A record of a face with this probability of happiness, or of no face if that is None."""
+    face = {"person": person, "x": 50, "y": 50, "width": 100, "height": 100, "readable": True}
+    face |= {"p_neutral": 1 - (happy or 0), "p_happiness": happy, "p_sadness": 0.0}
+    face |= {"action_smile": happy} | others
+    status = "no_face" if happy is None else "ok"
+    shared = {"file": file, "status": status, "frame": frame, "time": round(frame / rate, 6)}
+    return shared | {"message": None} | (dict.fromkeys(face) if happy is None else face)
+
+
+def write_table(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(csv_text([rows[0], *map(dict.values, rows)]), "utf-8", newline="")
+    return path
+
+
+def generated_study(participants, effect=0.1, seed=0):
+    """Records and events of three conditions, twice each, in an order that differs by person.
+
+    People differ, events differ, and frames within an event are alike. "funny" adds the `effect`.
+    """
+    random, records, events = np.random.default_rng(seed), [], []
+    orders = list(permutations(["rest", "funny", "dull"]))
+    for number in range(participants):
+        name, own = f"p{number + 1:02}", random.uniform(0.1, 0.3)
+        for place, condition in enumerate(orders[number % len(orders)] * 2):
+            events.append({"participant": name, "onset": 2 * place, "duration": 2})
+            events[-1]["condition"] = condition
+            level = own + random.normal(0, 0.04) + (effect if condition == "funny" else 0)
+            values = (level + random.normal(0, 0.01, 20)).clip(0, 1).round(6).tolist()
+            records += [
+                frame_record(20 * place + step, happy, file=f"{name}.mp4")
+                for step, happy in enumerate(values)
+            ]
+    return records, events

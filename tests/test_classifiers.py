@@ -1,18 +1,22 @@
+import warnings
+
 import numpy as np
 import pytest
 from scipy.linalg import eigh
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
-from sklearn.datasets import make_classification
+from sklearn.datasets import make_circles, make_classification
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mien import classifiers as ours
 from mien.classifiers import samples as samples_module
+from mien.classifiers import svm_solvers
 from mien.classifiers.samples import Samples
 
 
@@ -34,21 +38,53 @@ def test_the_estimator_contract(estimator, check):
     check(estimator)
 
 
-def test_both_svm_solvers_agree_with_liblinear(either_solver):
-    X, y = problem(200, 30, weights=[0.6, 0.25])
+@pytest.mark.parametrize("C", [0.01, 1, 100, 10_000])
+@pytest.mark.parametrize(("count", "width"), [(400, 30), (400, 300), (120, 600)])
+def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver):
+    X, y = problem(count, width, weights=[0.6, 0.25], flip_y=0.1)
+    # As in a histogram, a few features hold most of the variance.
+    X *= np.random.default_rng(0).permutation(1 / np.arange(1, width + 1))
     scaled = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
     balance = len(y) / (3 * np.bincount(y)[y])
-    theirs = LinearSVC(C=1, tol=1e-8).fit(scaled, y, balance).decision_function(scaled)
-    assert np.abs(ours.SVM(1.0).fit(X, y).scores(Samples.of(X)) - theirs).max() < 0.03
+    theirs = LinearSVC(C=C, dual=False, tol=1e-10, max_iter=10**6).fit(scaled, y, balance)
+    scores = ours.SVM(C).fit(X, y, calibrated=False).scores(Samples.of(X))
+    assert np.abs(scores - theirs.decision_function(scaled)).mean() < 0.02
+
+
+def test_an_svm_that_stops_short_says_so(monkeypatch, caplog, either_solver):
+    monkeypatch.setattr(svm_solvers, "_MAX_STEPS", 2)
+    monkeypatch.setattr(svm_solvers, "_MAX_SWEEPS", 2)
+    with warnings.catch_warnings(action="ignore"):
+        ours.SVM(1000).fit(*problem(400, 300))
+    assert "stopped short" in caplog.text
+
+
+def test_numpy_numbers_serve_as_parameters():
+    search = GridSearchCV(ours.SVM(), {"C": np.array([1, 10])}, cv=2, error_score="raise")
+    assert search.fit(*problem(60, 8, n_redundant=0)).best_params_["C"] in (1, 10)
+    ours.Projected(ours.LDASpace(np.float32(0.3)), ours.NearestNeighbours(np.int64(2))).fit(
+        *problem(60, 9)
+    )
+
+
+def test_the_kernel_svm_separates_rings_as_libsvm_does():
+    X, y = make_circles(400, noise=0.1, factor=0.5, random_state=0)
+    gamma = 1 / X[:200].var(axis=0).sum()
+    mine, theirs, linear = (
+        each.fit(X[:200], y[:200]).predict(X[200:])
+        for each in (ours.KernelSVM(10, 1), SVC(C=10, gamma=gamma), ours.SVM())
+    )
+    assert np.mean(mine == theirs) > 0.97 and np.mean(linear == y[200:]) < 0.7
 
 
 @pytest.mark.parametrize(
-    "classifier", [ours.SVM(), ours.Projected(), ours.Projected(ours.PCASpace(5))]
+    "classifier", [ours.SVM(), ours.KernelSVM(), ours.Projected(), ours.Projected(ours.PCASpace(5))]
 )
 def test_a_fold_of_the_shared_gram_matrix_is_as_if_it_stood_alone(classifier):
     X, y = problem(90, 400)
     samples = Samples.of(X)
     shared = classifier.fit(samples[:60], y[:60]).predict_proba(samples[60:])
+    assert np.allclose(shared, classifier.predict_proba(Samples.of(X[60:])), atol=1e-4)
     assert np.allclose(shared, classifier.fit(X[:60], y[:60]).predict_proba(X[60:]), atol=0.01)
 
 

@@ -11,11 +11,14 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from samples import ASTRONAUT, MIEN, PHOTO, run, save, scene, write_clip
+from samples import ASTRONAUT, MIEN, PHOTO, run, save, scene, write_clip, write_table
 
+import mien
 from mien import MienError
 from mien.errors import import_extra
+from mien.evaluation.journal import journalled
 from mien.files.resumable import resumable
+from mien.reports.record_formats import RESULTS
 
 
 def test_a_batch_goes_on_past_bad_files_and_its_formats_agree(tmp_path):
@@ -80,8 +83,27 @@ def test_resuming_loses_and_doubles_nothing(stop, collection, tmp_path):
     assert output.read_text() == expected and list(tmp_path.iterdir()) == [output]
 
 
+def test_resuming_goes_on_within_a_long_video(tmp_path):
+    frames = [scene((x % 100, 20), size=(220, 280)) for x in range(620)]
+    clip = write_clip(tmp_path / "long.mp4", frames)
+    command, output = ["predict", clip, "--fps", 10, "-o"], tmp_path / "r.csv"
+    run(*command, tmp_path / "whole.csv")
+    limit = (tmp_path / "whole.csv").stat().st_size - 3000
+    run(
+        *command,
+        output,
+        code=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit,) * 2),
+    )
+    # A change in what was kept survives only if those frames are not read again.
+    partial = tmp_path / "r.csv.partial"
+    partial.write_bytes(partial.read_bytes().replace(b",ok,", b",OK,", 1))
+    run(*command, output, "--resume")
+    assert output.read_text() == (tmp_path / "whole.csv").read_text().replace(",ok,", ",OK,", 1)
+
+
 def test_two_runs_cannot_share_an_output(tmp_path):
-    with resumable(tmp_path / "r.csv", {}, resume=False):
+    with resumable(tmp_path / "r.csv", RESULTS, {}, resume=False):
         assert "Another run" in run("predict", ASTRONAUT, "-o", tmp_path / "r.csv", code=2).stderr
 
 
@@ -134,6 +156,29 @@ def test_an_interrupted_comparison_keeps_its_rows(folders, tmp_path):
     )
 
 
+def test_a_comparison_is_not_resumed_with_other_labels(folders, tmp_path):
+    rows = [{"file": str(path), "label": path.parent.name} for path in folders.rglob("*.png")]
+    data = mien.load_dataset(write_table(tmp_path / "t.csv", rows))
+    finished = journalled(data, ["lbp"], {}, tmp_path / "rows.jsonl", resume=False)
+    next(finished)
+    finished.close()
+    rows[0]["label"], rows[-1]["label"] = rows[-1]["label"], rows[0]["label"]
+    swapped = mien.load_dataset(write_table(tmp_path / "t.csv", rows))
+    with pytest.raises(MienError, match=r"settings differ.*labels"):
+        next(journalled(swapped, ["lbp"], {}, tmp_path / "rows.jsonl", resume=True))
+
+
+def test_flags_in_words_and_mirrored_features(folders, tmp_path):
+    def features(*settings):
+        run("features", folders, "--grid", 1, *settings, "-o", tmp_path / "f.npz")
+        return np.load(tmp_path / "f.npz")["features"]
+
+    plain = features("--set", "root=no")
+    assert np.allclose(plain.sum(axis=1), 1)
+    assert not np.allclose(features("--set", "mirror=true"), plain, atol=1e-3)
+    assert "true or false" in run("evaluate", folders, "--set", "root=maybe", code=2).stderr
+
+
 def test_list_says_how_well_each_definition_is_sourced():
     listed = run("list").stdout
     assert (
@@ -151,6 +196,11 @@ def test_list_says_how_well_each_definition_is_sourced():
         (["predict", ASTRONAUT, "--detector", "yunett"], "Did you mean 'yunet'"),
         (["predict", ASTRONAUT, "--fps", "0"], "above 0"),
         (["evaluate", "nowhere"], "no such file"),
+        (["evaluate", "x", "--method", "lbp", "--method", "hog"], "--method is given more than"),
+        (["evaluate", "x", "--test", "a", "--test", "b"], "--test is given more than once"),
+        (["evaluate", "x", "--set", "C=1", "--set", "C=2"], "--set C is given more than once"),
+        (["train", "x", "-o", "m.mien", "--grid", "2", "--grid", "3"], "only mien compare"),
+        (["predict", ASTRONAUT, "--fps", "1", "--fps", "2"], "--fps is given more than once"),
     ],
 )
 def test_a_wrong_call_gets_one_sentence(arguments, message):

@@ -11,6 +11,8 @@ from distributed import Client
 from samples import save, scene, write_clip
 
 import mien
+from mien import cluster as cluster_module
+from mien.recognition import files
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def cluster(tmp_path_factory):
         address = json.loads(card.read_text())["address"]
         with Client(address) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, processes[1]
+        yield address, processes[1:]
     finally:
         for process in processes:
             process.kill()
@@ -49,8 +51,21 @@ def test_features_and_compare(cluster, data):
     assert [row.to_dict() for row in there.rows] == [row.to_dict() for row in here.rows]
 
 
+def test_a_long_video_comes_back_in_pieces(cluster, recognizer, tmp_path, monkeypatch):
+    address, _ = cluster
+    clip = write_clip(
+        tmp_path / "long.mp4", [scene((x % 90, 20), size=(220, 280)) for x in range(560)]
+    )
+    with Client(address) as client:
+        client.run(exec, "import mien.recognition.files as f; f._RECORDS_A_TASK = 1")
+    calls, run = [], cluster_module.Cluster.run
+    monkeypatch.setattr(files.Cluster, "run", lambda *given: calls.append(1) or run(*given))
+    there = list(recognizer.predict_files(clip, fps=5, scheduler=address))
+    assert len(calls) == 2 and there == list(recognizer.predict_files(clip, fps=5))
+
+
 def test_a_worker_that_dies_loses_nothing(cluster, recognizer, tmp_path, monkeypatch):
-    address, worker = cluster
+    address, (worker, _) = cluster
     for number in range(24):
         save(scene((5 * number, 20), size=(240, 320)), tmp_path / f"in/{number:02}.png")
         write_clip(tmp_path / f"in/{number:02}v.mp4", [scene((number, 20), size=(240, 320))] * 20)
@@ -59,3 +74,13 @@ def test_a_worker_that_dies_loses_nothing(cluster, recognizer, tmp_path, monkeyp
     first = [next(records) for _ in range(30)]
     worker.kill()
     assert [*first, *records] == list(recognizer.predict_files("in"))
+
+
+def test_with_no_worker_left_it_says_so_and_in_the_end_gives_up(cluster, data, caplog, monkeypatch):
+    address, workers = cluster
+    for worker in workers:
+        worker.kill()
+    monkeypatch.setattr(cluster_module, "LONGEST_WAIT_SECONDS", 3)
+    with pytest.raises(mien.MienError, match="has had no worker"):
+        mien.features(data, "hog", scheduler=address)
+    assert "Waiting for a worker" in caplog.text

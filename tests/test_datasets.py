@@ -34,7 +34,7 @@ def test_train_and_test_folders(tmp_path):
     data = load_dataset(
         lay_out(tmp_path, "x/Train/sad/a.png", "x/test/sad/b.png", "x/val/fear/c.png")
     )
-    assert dict(zip(data.parts, data.labels, strict=True)) == {
+    assert dict(zip(data.splits, data.labels, strict=True)) == {
         "train": "sadness",
         "test": "sadness",
         "validation": "fear",
@@ -92,7 +92,7 @@ def test_fer2013_and_fer_plus(tmp_path):
         "PrivateTest,a.png,0,0,0,0,0,0,0,9,1,0\n"
     )
     data = load_dataset(tmp_path)
-    assert (data.layout, data.labels.tolist(), data.parts.tolist()) == (
+    assert (data.layout, data.labels.tolist(), data.splits.tolist()) == (
         "FER+",
         ["sadness", "contempt"],
         ["train", "test"],

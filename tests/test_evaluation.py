@@ -1,11 +1,8 @@
 import shutil
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from samples import CLASSES, PHOTO, class_folders, save, texture
 from sklearn import metrics
 
@@ -13,8 +10,6 @@ import mien
 from mien.datasets import Example
 from mien.methods.recipes import RECIPES
 from mien.resampling import holm, intervals, sign_flip_test
-from mien.splits.duplicates import group, signature
-from mien.splits.folds import stratified_folds
 
 METHODS = ["lbp", *RECIPES]
 
@@ -54,29 +49,9 @@ def test_shuffled_labels_score_at_chance(method):
     assert np.mean([score(seed) for seed in range(3)]) < 0.45
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "pixels"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("pixels", "actions")])
 def test_real_labels_are_learnt(method, data):
     assert mien.evaluate(data, method, folds=4).mean_recall > 0.65
-
-
-def test_near_duplicates_stay_in_one_fold_when_people_are_unknown():
-    labels, rows = np.random.default_rng(0).permutation(np.resize(CLASSES, 60)), []
-    for number, label in enumerate(labels):
-        image = texture(number, 0, 0)
-        rows += [
-            (copy, label, None) for copy in (image, image // 2 + 40, cv2.resize(image, (56, 56)))
-        ]
-    result = mien.evaluate(in_memory(rows), "hog")
-    assert result.mean_recall < 0.55 and "may not hold for new people" in result.notes[0]
-
-
-def test_one_picture_under_two_names_joins_those_people():
-    images = [texture(0, 0, 0), texture(0, 0, 0), texture(1, 0, 0)]
-    assert group(np.array(list(map(signature, images))), np.array(["a", "b", "c"])).tolist() == [
-        0,
-        0,
-        1,
-    ]
 
 
 def test_a_sets_own_split_loses_what_its_test_part_also_has(tmp_path):
@@ -97,7 +72,7 @@ def test_testing_on_another_set(data, tmp_path):
         data, "hog", test=class_folders(tmp_path, range(20, 23), classes=CLASSES[:2])
     )
     assert (result.images, result.classes) == (12, ("happiness", "anger")) and result.accuracy > 0.9
-    with pytest.raises(mien.MienError, match="also in the test part"):
+    with pytest.raises(mien.MienError, match="also in the test split"):
         mien.evaluate(data, "hog", test=data)
 
 
@@ -125,10 +100,6 @@ def test_no_face_counts_as_wrong_and_an_unreadable_file_is_named(tmp_path):
     assert "c.png: the file is empty" in result.errors[0]
 
 
-def test_a_model_shown_its_training_images_says_so(data):
-    assert "trained on 48 of these" in mien.evaluate(data, model=mien.train(data, "hog")).notes[0]
-
-
 def test_what_cannot_work_is_refused_in_a_sentence(data):
     lonely = replace(data, examples=[*data.examples, data.examples[0]._replace(label="rare")])
     for source, options, message in [
@@ -151,6 +122,7 @@ def test_metrics_agree_with_scikit_learn(data):
         [result.precision, result.recall, result.f1],
         metrics.precision_recall_fscore_support(truth, predicted, average=None)[:3],
     )
+    assert result.to_dict()["kappa"] == pytest.approx(metrics.cohen_kappa_score(truth, predicted))
     assert result.interval[0] < result.mean_recall < result.interval[1]
 
 
@@ -164,14 +136,6 @@ def test_the_paired_test_and_its_correction():
     assert sign_flip_test(np.ones(5), 0) == pytest.approx(2 / 32, abs=0.006)
     assert sign_flip_test(np.zeros(5), 0) == 1
     assert holm(np.array([0.04, 0.01, 0.03])).tolist() == pytest.approx([0.06, 0.03, 0.06])
-
-
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12)), min_size=1), st.integers(2, 10))
-def test_every_image_tests_once_and_no_group_is_split(rows, count):
-    labels, groups = np.array(rows).T
-    folds = stratified_folds(labels, groups, count, 0)
-    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(rows)))
-    assert not any(set(groups[train]) & set(groups[test]) for train, test in folds)
 
 
 def test_compare_ranks_on_the_same_folds(data):

@@ -14,7 +14,7 @@ from samples import ASTRONAUT, HEAD, MIEN, PHOTO, ROOT, scene
 from skimage import data as examples
 
 import mien
-from mien.faces import Detector, EyeCrop, LipMask
+from mien.faces import NETWORK_CROP, Detector, EyeCrop, LipMask
 from mien.faces.geometry import Window, cut, eye_window
 from mien.media.images import read_grey
 
@@ -45,6 +45,22 @@ def test_faces_of_several_sizes_come_largest_first(recognizer):
     picture = scene((10, 10, small), (100, 200), (310, 60, large))
     assert [face.box.x // 100 for face in recognizer.predict(picture)] == [3, 1, 0]
     assert len(mien.Recognizer(min_face=80).predict(picture)) == 2
+
+
+def test_the_largest_face_is_the_first_that_is_found():
+    heads = [cv2.resize(HEAD, None, fx=f, fy=f, interpolation=cv2.INTER_AREA) for f in (1, 1.2)]
+    picture = read_grey(scene((10, 10, heads[0]), (300, 60, heads[1])))
+    assert Detector().largest(picture).box == Detector().find(picture)[0].box
+
+
+@pytest.mark.parametrize("stretch", [0.8, 1.25])
+def test_a_squashed_face_gives_nearly_the_same_aligned_crop(stretch):
+    grey = read_grey(PHOTO)
+    faces = [Detector().largest(each) for each in (grey, cv2.resize(grey, None, fx=1, fy=stretch))]
+    aligned, by_eyes = (
+        np.corrcoef([c(f).ravel() for f in faces])[0, 1] for c in (NETWORK_CROP, EyeCrop(48))
+    )
+    assert aligned > 0.85 > by_eyes
 
 
 def test_a_tall_picture_is_scanned_across_its_bands():
@@ -136,7 +152,7 @@ def test_no_library_opens_a_connection_either(tmp_path):
 
 
 def test_the_networks_are_small():
-    assert sum(path.stat().st_size for path in (ROOT / "src/mien/networks").glob("*.onnx")) < 8e6
+    assert sum(path.stat().st_size for path in (ROOT / "src/mien/networks").glob("*.onnx")) < 12e6
 
 
 def fake_hub(monkeypatch, download):

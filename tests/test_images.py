@@ -6,15 +6,16 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps, PngImagePlugin
 from samples import ASTRONAUT, HEAD, PHOTO, save
 
 from mien import InputError
 from mien.media.images import read_grey
 
-GREY = np.asarray(Image.fromarray(HEAD).convert("L"))
+GREY = cv2.cvtColor(HEAD, cv2.COLOR_RGB2GRAY)
 
 
 def encoded(picture, form, **options):
@@ -26,6 +27,7 @@ def test_every_route_gives_the_same_records(recognizer):
     rgba = np.dstack([PHOTO, np.full(PHOTO.shape[:2], 255, np.uint8)])
     routes = [
         *(ASTRONAUT.read_bytes(), Image.open(ASTRONAUT), PHOTO, rgba, PHOTO / 255),
+        *(io.BytesIO(ASTRONAUT.read_bytes()), PHOTO[..., ::-1].copy()[..., ::-1]),
         *(PHOTO.astype(np.uint16) * 257, np.asfortranarray(read_grey(PHOTO))),
     ]
     expected = recognizer.predict(ASTRONAUT)[0]
@@ -55,13 +57,59 @@ def test_heic():
     assert np.abs(read_grey(buffer.getvalue()) - GREY.astype(int)).mean() < 3
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("form", ["PNG", "TIFF", "WEBP"])
-def test_exif_rotation(form):
+def test_exif_orientation_is_applied_as_pillow_applies_it(form, orientation):
     exif = Image.Exif()
-    exif[0x0112] = 6
-    assert np.array_equal(
-        read_grey(encoded(Image.fromarray(np.rot90(HEAD)), form, exif=exif, lossless=True)), GREY
+    exif[0x0112] = orientation
+    content = encoded(Image.fromarray(HEAD), form, exif=exif, lossless=True)
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
+    assert np.array_equal(read_grey(content), read_grey(np.asarray(upright)))
+
+
+def test_odd_exif_does_no_harm():
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    text_for_a_number = struct.pack("<HHI4s", 0x011A, 2, 4, b"abc")
+    odd = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + text_for_a_number + bytes(4)
+    assert read_grey(encoded(Image.fromarray(np.rot90(HEAD)), "JPEG", exif=odd)).shape == GREY.shape
+    for form in ("JPEG", "PNG", "WEBP"):
+        content = encoded(Image.fromarray(HEAD), form, exif=b"Exif\0\0nonsense")
+        assert read_grey(content).shape == GREY.shape
+
+
+def test_large_metadata_in_a_png():
+    metadata = PngImagePlugin.PngInfo()
+    metadata.add_itxt("XML:com.adobe.xmp", "<x/>" * 1_000_000, zip=True)
+    assert np.array_equal(read_grey(encoded(Image.fromarray(HEAD), "PNG", pnginfo=metadata)), GREY)
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("extra", [None, "unspecified", "unassalpha"])
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("byteorder", "<>")
+def test_every_arrangement_of_a_16_bit_tiff(compression, extra, planar, byteorder):
+    pixels = HEAD.astype(np.uint16) * 257
+    if extra:
+        pixels = np.dstack(
+            [pixels, np.full(GREY.shape, 0 if extra == "unspecified" else 65535, np.uint16)]
+        )
+    tifffile.imwrite(
+        file := io.BytesIO(),
+        pixels.transpose(2, 0, 1) if planar else pixels,
+        photometric="rgb",
+        planarconfig="separate" if planar else "contig",
+        extrasamples=extra and [extra],
+        compression=compression,
+        byteorder=byteorder,
     )
+    assert np.array_equal(read_grey(file), GREY)
+
+
+@pytest.mark.parametrize(("magic", "pixels"), [("P6", HEAD), ("P5", GREY)])
+def test_a_12_bit_ppm(magic, pixels):
+    header = f"{magic} {pixels.shape[1]} {len(pixels)} 4095\n".encode()
+    content = header + np.rint(pixels / 255 * 4095).astype(">u2").tobytes()
+    assert np.abs(read_grey(content) - GREY.astype(int)).max() <= 1
 
 
 @pytest.mark.parametrize("bits", [10, 12, 16])

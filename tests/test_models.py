@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -68,6 +69,43 @@ def test_files_of_format_1_still_open(path):
     assert np.allclose([list(face.probabilities.values()) for face in faces], expected, atol=0.05)
 
 
+def stored_names(value):
+    """Each class in a manifest, with each of its parameters and learnt attributes."""
+    if isinstance(value, dict):
+        if "type" in value and "given" in value:
+            yield from (f"{value['type']}.{name}" for name in (*value["given"], *value["learnt"]))
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from stored_names(item)
+
+
+def test_the_names_in_a_model_file_are_those_of_its_format(data, tmp_path):
+    """If this fails because a name has gone, add a migration. A new name is added to the list."""
+    names = set()
+    for method, classifier in (*((m, None) for m in RECIPES), *(("hog", c) for c in CLASSIFIERS)):
+        mien.train(data, method, classifier=classifier, grid=2).save(tmp_path / "m.mien")
+        names |= {
+            *stored_names(json.loads(zipfile.ZipFile(tmp_path / "m.mien").read("model.json")))
+        }
+    assert sorted(names) == (ROOT / "tests/data/format-2-names.txt").read_text().split()
+
+
+@given(place=st.floats(0, 0.999), value=st.sampled_from([None, -1, 1e30, "x", [], {}, True]))
+def test_a_manifest_with_a_wrong_value_is_refused_or_works(model_file, place, value):
+    with zipfile.ZipFile(model_file) as archive:
+        text = archive.read("model.json")
+    values = list(re.finditer(rb"(?<=: )[^{\[\n]+?(?=,?\n)", text))
+    chosen = values[int(place * len(values))]
+    changed = text[: chosen.start()] + json.dumps(value).encode() + text[chosen.end() :]
+    path = rewritten(model_file, model_file.with_name("odd.mien"), (text, changed))
+    try:
+        (face,) = mien.Recognizer(path).predict(PHOTO)
+    except mien.InputError as error:
+        assert "odd.mien" in str(error)
+    else:
+        assert sum(face.probabilities.values()) == pytest.approx(1)
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
@@ -80,7 +118,7 @@ def rewritten(source, target, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ((b'"version": 1', b'"version": 2'), "from a newer mien"),
+        ((b'"version": 2', b'"version": 3'), "from a newer mien"),
         ((b'"type": "SVM"', b'"type": "Popen"'), "damaged"),
         ((b'"size": 48', b'"size": 64'), "damaged"),
         ((b'"size": 48', b'"size": 999999'), "size must be"),

@@ -1,92 +1,206 @@
+"""Totals and episodes, and the results that they are read from."""
+
 import csv
 import json
 
 import pytest
-from samples import run
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import frame_record, run, write_table
 
 import mien
 from mien.files.tables import csv_text
 
-
-def record(frame, happy, width=100):
-    shared = {
-        "file": "=a.mp4",
-        "status": "no_face" if happy is None else "ok",
-        "frame": frame,
-        "time": frame / 10,
-    }
-    face = {
-        "person": 0,
-        "width": width,
-        "height": width,
-        "p_neutral": 1 - (happy or 0),
-        "p_happiness": happy,
-    }
-    return shared | (dict.fromkeys(face) if happy is None else face)
-
-
-# Neutral with one stray frame, a smile, out of view, and then too small to read.
+# Neutral with one stray frame, a smile, out of view, and then unreadable.
 HAPPINESS = [0.25] * 10 + [0.75] + [0.25] * 9 + [0.75] * 10 + [None] * 5 + [0.75] * 5
-RECORDS = [record(n, happy, 100 if n < 35 else 20) for n, happy in enumerate(HAPPINESS)]
+RECORDS = [
+    frame_record(n, happy, file="=a.mp4", readable=n < 35) for n, happy in enumerate(HAPPINESS)
+]
+CLEAN = csv_text([RECORDS[0], *map(dict.values, RECORDS)])
+
+
+def totals(results, **options):
+    return mien.summarize(results, **options).totals
 
 
 def test_totals_are_raw_and_episodes_are_smoothed():
     (timeline,) = mien.summarize(RECORDS)
-    totals = timeline.to_record()
-    assert (totals["seconds_seen"], totals["readable_share"]) == (3.5, round(30 / 35, 4))
-    assert (totals["seconds_neutral"], totals["seconds_happiness"]) == (1.9, 1.1)
-    assert [episode[2:5] for episode in timeline.episodes] == [
-        (0, 2, "neutral"),
-        (2, 3, "happiness"),
+    row = timeline.to_record()
+    assert (row["length"], row["seconds_seen"], row["coverage"]) == (4, 3.5, 0.75)
+    assert (row["seconds_neutral"], row["seconds_happiness"]) == (1.9, 1.1)
+    assert row["readable_share"] == round(30 / 35, 4)
+    assert [each[2:5] for each in timeline.episodes] == [(0, 2, "neutral"), (2, 3, "happiness")]
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [[*range(6), *range(80, 86)], [*range(4), *range(5, 13)], [0, 1, *range(50, 60)]],
+    ids=["two runs", "one missing", "a short run"],
+)
+def test_missing_records_are_no_expression(frames):
+    (timeline,) = mien.summarize([frame_record(n, 0.9) for n in frames])
+    assert timeline.to_record()["seconds_happiness"] == 1.2
+    assert sum(each.offset - each.onset for each in timeline.episodes) == pytest.approx(1.2)
+
+
+@pytest.mark.parametrize("fps", [2, 10, 12, 20])
+def test_uneven_sampling_is_no_gap(fps):
+    frames = [n for n in range(500) if n == 0 or n * fps // 25 > (n - 1) * fps // 25]
+    (row,) = totals([frame_record(n, 0.9, rate=25) for n in frames])
+    assert row["coverage"] == 1 and row["length"] == pytest.approx(20, abs=0.05)
+
+
+def test_a_long_frame_of_a_variable_rate_is_no_gap():
+    times = [0, 0.1, 0.2, 0.3, 3, 3.1]
+    assert (
+        totals([frame_record(n, 0.9) | {"time": t} for n, t in enumerate(times)])[0]["coverage"]
+        == 1
+    )
+
+
+def test_every_recording_gets_a_row_with_its_damage():
+    failed = {"status": "error", "time": None, "frame": None}
+    records = [
+        *(frame_record(n, None, file="empty.mp4") for n in range(5)),
+        *(frame_record(n, 0.9, file="cut.mp4") for n in range(5)),
+        frame_record(0, None, file="cut.mp4") | failed | {"message": "cut.mp4: it is cut short."},
+        frame_record(0, None, file="bad.mp4") | failed | {"message": "bad.mp4: the file is empty."},
+    ]
+    assert [
+        [row[key] for key in ("file", "person", "length", "coverage", "damage")]
+        for row in totals(records)
+    ] == [
+        ["empty.mp4", None, 0.5, 0, None],
+        ["cut.mp4", 0, 0.5, 1, "it is cut short."],
+        ["bad.mp4", None, None, 0, "the file is empty."],
     ]
 
 
-def test_relative_to_a_neutral_stretch():
-    resting_smile = [record(n, 0.6 if n < 20 else 1.0) for n in range(30)]
-    assert mien.summarize(resting_smile)[0].episodes[0].label == "happiness"
-    (timeline,) = mien.summarize(resting_smile, neutral=(0, 1))
-    assert timeline.probabilities[0].tolist() == pytest.approx([1, 0])
-    assert timeline.episodes[-1].label == "happiness"
+def test_relative_to_a_neutral_stretch_which_should_look_at_rest():
+    study = mien.summarize(
+        [frame_record(n, 0.6 if n < 20 else 1.0) for n in range(30)], neutral=(0, 1)
+    )
+    assert study[0].probabilities[0].tolist() == pytest.approx([1, 0, 0])
+    assert study[0].episodes[-1].label == "happiness"
+    assert (
+        "does not look at rest in the neutral stretch, where p(happiness) is 0.60" in study.notes[0]
+    )
+    assert not mien.summarize(RECORDS, neutral=(0, 1)).notes
 
 
-def test_results_that_a_spreadsheet_saved_again(tmp_path):
-    clean = csv_text([RECORDS[0], *map(dict.values, RECORDS)])
-    header, *rows = clean.replace(",", ";").replace("0.", "0,").splitlines()
-    forms = {
-        "clean.csv": clean,
-        "german.csv": "\ufeff" + "\n".join([header.upper(), *rows[::-1], ";;;"]),
-        "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
-    }
-    for name, text in forms.items():
-        (tmp_path / name).write_text(text, "utf-8")
-        assert (
-            mien.summarize(tmp_path / name)[0].to_record() == mien.summarize(RECORDS)[0].to_record()
+def test_one_person_is_joined_and_passers_by_are_left_out():
+    def track(person, frames, **box):
+        return [frame_record(n, 0.9, person=person, **box) for n in frames]
+
+    own = track(0, range(20)) + track(2, range(50, 80), x=70) + track(4, range(110, 120), x=40)
+    behind = track(1, range(5, 15), x=400)
+    walking = [frame_record(n, 0.9, person=3, x=25 * (n - 85)) for n in range(85, 105)]
+    study = mien.summarize(
+        own + behind + walking + track(5, range(30, 40), width=45), one_person=True
+    )
+    assert [(row["person"], row["seconds_seen"]) for row in study.totals] == [(0, 6)]
+    assert "person 1, 3, 5 was taken for someone else" in study.notes[0]
+
+
+def test_results_of_the_first_release_are_judged_by_its_rule():
+    level = dict(left_eye_x=0, left_eye_y=0, left_mouth_x=5, left_mouth_y=40, right_mouth_y=40)
+    eyes_apart_and_width = [(40, 100), (40, 39), (15, 100), (40, 100)]
+    records = [
+        frame_record(
+            n, 0.9, width=width, **level, right_eye_x=apart, right_eye_y=0, right_mouth_x=apart - 5
         )
-    (tmp_path / "bad.csv").write_text(clean.replace("0.75", "75"))
-    with pytest.raises(mien.InputError, match=r"bad\.csv, line 2: p_neutral is '75'"):
+        for n, (apart, width) in enumerate(eyes_apart_and_width)
+    ]
+    old = [
+        {k: v for k, v in each.items() if k not in ("readable", "action_smile")} for each in records
+    ]
+    assert mien.summarize(old)[0].readable.tolist() == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN + CLEAN,
+        "\ufeff"
+        + "\n".join(
+            [
+                (lines := CLEAN.replace(",", ";").replace("0.", "0,").splitlines())[0].upper(),
+                *lines[:0:-1],
+                ";;;",
+            ]
+        ),
+        "My results\n\n" + CLEAN.replace(",", " , ").replace("True", "TRUE"),
+        "\n".join(map(json.dumps, RECORDS)),
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2),
+    ],
+    ids=["clean", "twice", "german", "spaced", "lines", "list", "indented"],
+)
+def test_results_as_other_programs_save_them(text, tmp_path):
+    (tmp_path / "results").write_text(text, "utf-8", newline="")
+    assert totals(tmp_path / "results") == totals(RECORDS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("0.75", "75"), "line 2: p_neutral is '75'"),
+        (CLEAN.replace("0.75", "much", 1), "line 2: p_neutral is 'much'"),
+        (CLEAN[:-30], "line 41: .* is missing"),
+        (CLEAN.replace(",time,", ",when,"), "Only the results of videos"),
+        (json.dumps(RECORDS[0]) + '\n{"file": ', "line 2: this is not a whole JSON record"),
+    ],
+    ids=["per cent", "text", "cut", "photos", "cut json"],
+)
+def test_bad_results_are_refused_by_line(text, message, tmp_path):
+    (tmp_path / "bad.csv").write_text(text, newline="")
+    with pytest.raises(mien.InputError, match=f"bad.csv.*{message}"):
         mien.summarize(tmp_path / "bad.csv")
 
 
-def test_the_command(tmp_path):
-    (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, RECORDS)))
-    assert (
-        "3.5"
-        in run(
-            "summarize",
-            "r.jsonl",
-            "--episodes",
-            "e.csv",
-            "-o",
-            "s.csv",
-            "--format",
-            "table",
-            cwd=tmp_path,
-        ).stdout
-        + (tmp_path / "s.csv").read_text()
-    )
-    episode = list(csv.DictReader((tmp_path / "e.csv").read_text().splitlines()))[1]
-    assert (episode["file"], episode["onset"], episode["offset"]) == ("'=a.mp4", "2.000", "3.000")
-    assert (
-        "is an input"
-        in run("summarize", "r.jsonl", "--episodes", "r.jsonl", cwd=tmp_path, code=2).stderr
-    )
+ODD_VALUES = [
+    None,
+    "",
+    "x",
+    -1,
+    0.5,
+    1e300,
+    10**400,
+    float("nan"),
+    True,
+    [],
+    {"a": 1},
+    '"',
+    "error",
+]
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 39), st.sampled_from([*RECORDS[0]]), st.sampled_from(ODD_VALUES)),
+        max_size=3,
+    ),
+    st.booleans(),
+)
+def test_any_changed_results_are_read_or_refused(tmp_path_factory, changes, as_json):
+    records, path = [dict(record) for record in RECORDS], tmp_path_factory.mktemp("fuzz") / "r"
+    for row, column, value in changes:
+        records[row][column] = value
+    if as_json:
+        path.write_text("\n".join(map(json.dumps, records)))
+    try:
+        study = mien.summarize(path if as_json else write_table(path, records), one_person=True)
+    except mien.InputError as error:
+        assert str(path) in str(error) or "a.mp4" in str(error)
+    else:
+        assert all(0 <= row["coverage"] <= 1 for row in study.totals)
+        assert all(each.onset <= each.offset for timeline in study for each in timeline.episodes)
+
+
+def test_episodes_keep_their_columns_in_elan_which_ignores_quotes(tmp_path):
+    write_table(tmp_path / "r.csv", [record | {"file": '=a, "b".mp4'} for record in RECORDS])
+    assert "3.5" in run("summarize", "r.csv", "--episodes", "e.csv", cwd=tmp_path).stdout
+    lines = (tmp_path / "e.csv").read_text().splitlines()
+    assert [line.split(",") for line in lines] == list(csv.reader(lines))
+    assert lines[2].split(",")[:5] == ["'=a%2C %22b%22.mp4", "0", "2.000", "3.000", "happiness"]

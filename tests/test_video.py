@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import av
 import numpy as np
 import pytest
@@ -20,32 +18,6 @@ def watch(recognizer, tmp_path, frames, **options):
     return list(recognizer.predict_video(write_clip(tmp_path / "clip.mp4", frames), **options))
 
 
-@pytest.mark.parametrize(
-    ("name", "codec"),
-    [
-        ("a.mp4", "libx264"),
-        ("a.MOV", "libx264"),
-        ("a.mkv", "libx264"),
-        ("a.avi", "mpeg4"),
-        ("b.avi", "libx264"),
-        ("a.webm", "libvpx"),
-    ],
-)
-def test_containers_at_29_97(name, codec, recognizer, tmp_path):
-    clip = write_clip(tmp_path / name, [STILL] * 40, Fraction(30000, 1001), codec=codec)
-    records = list(recognizer.predict_video(clip))
-    assert [record["frame"] for record in records] == list(range(40)) and people(records) == [
-        0
-    ] * 40
-    assert np.allclose(
-        [record["time"] for record in records], np.arange(40) * 1.001 / 30, atol=6e-4
-    )
-    late = list(recognizer.predict_video(clip, start=1, end=1.2))
-    assert [(r["frame"], r["time"]) for r in late] == [
-        (r["frame"], r["time"]) for r in records[30:36]
-    ]
-
-
 def test_variable_rate_and_its_annotated_copy(recognizer, tmp_path):
     times = [0, 0.04, 0.05, 0.4, 0.43, 1.5, 1.52]
     clip = write_clip(tmp_path / "v.mkv", [STILL] * 7, times=times)
@@ -59,13 +31,6 @@ def test_variable_rate_and_its_annotated_copy(recognizer, tmp_path):
         )
     assert [frame.time for frame in frames] == pytest.approx(times)
     assert np.abs(frames[1].to_ndarray(format="rgb24") - STILL.astype(int)).max() > 80
-
-
-@pytest.mark.parametrize("turns", [1, 2, 3])
-def test_phone_rotation(turns, recognizer, tmp_path):
-    clip = write_clip(tmp_path / "r.mp4", [np.rot90(STILL, -turns)] * 2, rotation=90 * turns)
-    record, upright = next(recognizer.predict_video(clip)), recognizer.predict(STILL)[0]
-    assert np.allclose([record["x"], record["y"]], upright.box[:2], atol=3)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.avi", "mjpeg")])

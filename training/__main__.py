@@ -16,7 +16,7 @@ STEPS = {
     "landmarks": "train the network that confirms faces and finds their eyes and lips",
     "teacher": "fine-tune DINOv2, and let it label the training faces",
     "expression": "train the expression network on the teacher's labels",
-    "export": "write the trained networks to WORK/networks",
+    "calibration": "write the expression network to WORK/networks",
     "ship": "replace the package's networks with those in WORK/networks",
 }
 
@@ -36,6 +36,9 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", help="a PyTorch device, such as cuda")
     parser.add_argument(
         "--minutes", type=float, default=math.inf, help="stop after this long; run again to go on"
+    )
+    parser.add_argument(
+        "--start-from", type=Path, metavar="FILE.onnx", help="carry on from an expression network"
     )
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
     parser.add_argument("--threads", type=int, default=1)

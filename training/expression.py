@@ -17,10 +17,11 @@ from training.layers import standardise
 from training.photos import Photos
 from training.teacher import SOFT_LABELS_FILE
 from training.trainer import Batch, Recipe, Run, train
+from training.warm_start import FILTER_SPREAD, warm_start
 
 PRETRAINED = "timm/resnet18.a1_in1k"  # Apache-2.0
 REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
-RECIPE = Recipe("expression", steps=14_000, batch_size=128, rate=1.5e-3, weight_decay=0.15)
+RECIPE = Recipe("expression", steps=9000, batch_size=128, rate=1.2e-3, weight_decay=0.15)
 INPUT_SIZE, MAP_SIZE = 64, 4
 STUDENT_HEADS = HEADS | {"obstacles": 2}
 # The student copies this many principal components of the teacher's features.
@@ -52,7 +53,7 @@ def _layer(weights: Weights, filters: str, norm: str, stride: int) -> nn.Sequent
     outputs, inputs, size, _ = kernel.shape
     convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False)
     # Batch norm undoes the scale, and one scale for all lets one learning rate suit all.
-    convolution.weight.data = kernel / kernel.std() * 0.04
+    convolution.weight.data = kernel / kernel.std() * FILTER_SPREAD
     batch_norm = nn.BatchNorm2d(outputs)
     batch_norm.weight.data, batch_norm.bias.data = (
         weights[f"{norm}.weight"],
@@ -190,6 +191,8 @@ def _obstacle_loss(logits: Tensor, labels: Tensor) -> Tensor:
 def main(run: Run) -> None:
     """Train the expression network."""
     lessons, network = Lessons(run), ExpressionNetwork()
+    if run.start_from:
+        warm_start(network, run.start_from, lessons.draw(256, np.random.default_rng(0))["grey"])
     if run.compile:
         network.compile()
     train(network, RECIPE, run, lessons.draw, lessons.losses)

@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from mien.files.resumable import fingerprint
+
 CHECKPOINT_EVERY = 250
 WARM_UP_STEPS = 100
 
@@ -31,6 +33,7 @@ class Run:
     seed: int = 0
     device: str = "cpu"
     minutes: float = math.inf
+    start_from: Path | None = None
     compile: bool = False
 
 
@@ -98,10 +101,11 @@ def train(
     """
     steps = run.steps or recipe.steps
     settings = {**vars(recipe), "steps": steps, "seed": run.seed}
+    if run.start_from:
+        settings["start_from"] = fingerprint(run.start_from)
     network.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimisers = make_optimisers(network, recipe)
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    rates = [group["lr"] for group in groups]
+    rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     path = run.work / f"{recipe.name}.pt"
     done = _resume(path, settings, network, optimisers)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]

@@ -97,10 +97,9 @@ def infer_roles(root: Path, places: Sequence[Place]) -> list[str]:
 
 
 def _could_be_people(places: Sequence[Place], level: int, class_level: int) -> bool:
-    """Whether a class has two such folders on average, as it must for folds by person."""
+    """Whether most classes have several such folders, as they would of people."""
     pairs = {(p[class_level], p[level]) for p in places if len(p) > max(level, class_level)}
-    classes, people = {name for name, _ in pairs}, {name for _, name in pairs}
-    return len(pairs) >= 2 * len(classes) or len(pairs) > len(people)
+    return len(pairs) >= 1.5 * len({name for name, _ in pairs})
 
 
 def _reading(roles: list[str], chosen: int, candidates: list[int]) -> list[str]:

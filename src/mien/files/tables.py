@@ -69,7 +69,8 @@ def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
 
 
 def _squashed(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading).lower()
+    """A heading's letters and digits, without a unit of seconds after them."""
+    return re.sub(r"[(\[](s|sec|seconds)[)\]]$|[\W_]", "", heading.strip().lower())
 
 
 def _columns(headings: list[str], synonyms: Synonyms) -> list[str]:

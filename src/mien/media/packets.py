@@ -85,4 +85,6 @@ class Packets:
                     shift = last + step - packet.dts
                 last = packet.dts = packet.dts + shift
                 packet.pts += shift
+            # Every join is flagged as a loss. The decoder can tell whether there was one.
+            packet.is_corrupt = False
             yield packet

@@ -34,9 +34,10 @@ def frame_durations(times: np.ndarray, frames: np.ndarray) -> np.ndarray:
     steps = np.diff(times)
     if not len(steps):
         return np.array([times[0] / frames[0] if times[0] > 0 < frames[0] else _SHORTEST_FRAME])
-    # Sampling 20 of 25 frames a second makes some steps twice as long as most.
-    short = steps[steps < 2.1 * np.quantile(steps, 0.25, method="lower")]
-    is_usual = steps <= 1.25 * np.quantile(short, 0.85, method="lower")
+    # A missing record doubles a step. So, now and then, does sampling 20 of 25 frames a second.
+    typical = np.quantile(steps, 0.25, method="lower")
+    frequent = np.quantile(steps[steps < 2.1 * typical], 0.85, method="lower")
+    is_usual = steps <= max(1.75 * typical, 1.2 * frequent)
     usual = steps[is_usual].mean()
     return np.append(np.where(is_usual | (np.diff(frames) == 1), steps, usual), usual)
 

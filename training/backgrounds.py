@@ -1,11 +1,5 @@
-"""Gather openly licensed pictures without faces from Debian's packages.
+"""Gather openly licensed pictures without faces from Debian's packages, with apt-get and dpkg."""
 
-    python training/collect_backgrounds.py WORK
-
-Writes grey pictures to WORK/backgrounds, and cut-out objects with their alpha to WORK/objects.
-"""
-
-import argparse
 import subprocess
 from pathlib import Path
 
@@ -24,7 +18,7 @@ OBJECT_KINDS = "animals clothes food hobbies household medical plants sports tow
 
 
 def unpack(package: str, work: Path) -> Path:
-    folder = work / "packages" / package
+    folder = (work / "packages" / package).absolute()
     if not (folder / "usr").exists():
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run(["apt-get", "download", package], cwd=folder, check=True)
@@ -37,20 +31,17 @@ def save(paths: list[Path], mode: str, side: int, folder: Path, prefix: str) -> 
     for number, path in enumerate(paths):
         picture = Image.open(path).convert(mode)
         picture.thumbnail((side, side))
+        picture.info.clear()  # A colour profile does not fit a grey picture.
         picture.save(folder / f"{prefix}-{number:03}.png", compress_level=1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    work = parser.parse_args().work
+def collect(data: Path, work: Path) -> None:
+    """Write grey pictures to DATA/backgrounds, and objects with their alpha to DATA/objects."""
+    if (data / "objects").exists():
+        return
     for package, (pattern, _) in BACKGROUNDS.items():
         paths = sorted(p for p in unpack(package, work).glob(pattern) if not p.is_symlink())
-        save(paths, "L", 1024, work / "backgrounds", package)
+        save(paths, "L", 1024, data / "backgrounds", package)
     stamps = unpack(OBJECTS, work) / "usr/share/tuxpaint/stamps"
     for kind in OBJECT_KINDS.split():
-        save(sorted((stamps / kind).rglob("*.png")), "LA", 200, work / "objects", kind)
-
-
-if __name__ == "__main__":
-    main()
+        save(sorted((stamps / kind).rglob("*.png")), "LA", 200, data / "objects", kind)

@@ -1,0 +1,183 @@
+"""Events, baselines, and statistics over participants."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import frame_record, generated_study, run, write_table
+from scipy import stats
+
+import mien
+
+# A second at rest, a second of smiling, and a second out of view.
+RECORDS = [frame_record(n, [0.2, 0.8, None][n // 10], file="rec/P01.mp4") for n in range(30)]
+OTHER = [record | {"file": "rec/P02.mp4"} for record in RECORDS]
+
+
+@pytest.fixture
+def study_of(tmp_path):
+    def summarize(events, records=RECORDS, name="events.csv", **options):
+        (tmp_path / name).write_text(events, "utf-8")
+        return mien.summarize(records, events=tmp_path / name, **options)
+
+    return summarize
+
+
+def test_means_are_over_readable_time_and_coverage_is_of_the_event(study_of):
+    table = study_of("onset,offset,condition\n0.75,1.75,a\n1.5,2.5,b\n2,3,c\n1,9,d\n").events
+    leading = (
+        "file person participant condition onset offset coverage p_neutral p_happiness p_sadness"
+    )
+    assert list(table) == [*leading.split(), "valence", "action_smile"]
+    assert table["coverage"].tolist() == [1, 0.5, 0, 0.125]
+    assert np.allclose(table["valence"], [0.65, 0.8, np.nan, 0.8], equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        "onset\tduration\ttrial_type\n0.5\t1\tfunny\n",
+        "Participant;Start;End;Condition\np01;0,5;1,5;funny\n",
+        "File,Onset (s),Offset (s),cond\nC:\\lab\\rec\\P01.mp4,0:00.5,0:00:01.500,funny\n",
+        "Study 1\n\nfile,onset,offset,duration,condition\nP01.mp4, .5 ,1.5s,1, funny\n,,,,\n",
+    ],
+)
+def test_tables_as_labs_type_them(events, study_of):
+    (row,) = study_of(events).events.to_dict("records")
+    assert (row["onset"], row["offset"], row["condition"], row["p_happiness"]) == (
+        0.5,
+        1.5,
+        "funny",
+        0.5,
+    )
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        ("onset,condition\n1,a\n", "neither the column 'offset' nor 'duration'"),
+        ("onset,offset,stimulus\n1,2,a\n", "no column 'condition'"),
+        ("onset,offset,condition\n2,1,a\n", "line 2: the interval ends before"),
+        ("onset,offset,condition\nsoon,1,a\n", "line 2: the onset 'soon' is neither"),
+        ('onset,offset,condition\n1,"1,500",a\n', "could mean two things"),
+        ("onset,offset,duration,condition\n1,2,5,a\n", "do not add up"),
+        ("file,onset,offset,condition\nrec,1,2,a\n", "could be rec/P01.mp4 or rec/P02.mp4"),
+        ("file,onset,offset,condition\nP09,1,2,a\n", "no event is of a recording"),
+    ],
+)
+def test_unclear_tables_are_refused(events, message, study_of):
+    with pytest.raises(mien.InputError, match=f"events.csv.*{message}"):
+        study_of(events, RECORDS + OTHER)
+
+
+def test_other_columns_are_carried_and_what_does_not_match_is_named(study_of):
+    study = study_of(
+        "participant,onset,offset,condition,Rating,valence\nP01,0,1,a,-2,7\nP03,0,1,a,1,1\n",
+        RECORDS + OTHER,
+    )
+    assert study.events.iloc[0, -2:].to_dict() == {"Rating": "-2", "event_valence": "7"}
+    assert study.notes == [
+        "There are events for 'P03', but no such recording.",
+        "rec/P02.mp4 has no events.",
+    ]
+
+
+def test_a_folder_of_bids_files(tmp_path):
+    records = [each | {"file": f"sub-0{n}_task-a_video.mp4"} for n in (1, 2) for each in RECORDS]
+    for n in (1, 2):
+        (tmp_path / f"sub-0{n}_task-a_events.tsv").write_text(
+            f"onset\tduration\ttrial_type\n{n - 1}\t1\tx\n1\tn/a\tn/a\n"
+        )
+    table = mien.summarize(records, events=tmp_path).events
+    assert table["participant"].tolist() == ["sub-01", "sub-01", "sub-02", "sub-02"]
+    assert np.allclose(table["p_happiness"], [0.2, np.nan, 0.8, np.nan], equal_nan=True)
+
+
+def test_a_baseline_is_the_participants_own_wherever_it_falls(study_of):
+    events = "file,participant,onset,offset,condition\nP01,ann,1,2,funny\nP02,ann,0,1,Rest\n"
+    study = study_of(events, RECORDS + OTHER, baseline="rest")
+    assert study.events["action_smile_change"].tolist() == [0.6, 0] and not study.notes
+
+
+def test_a_baseline_that_is_no_rest_or_is_absent_is_named(study_of):
+    events = "file,onset,offset,condition\nP01,1,2,rest\nP02,0,1,funny\nP02,2,3,rest\n"
+    study = study_of(events, RECORDS + OTHER, baseline="rest")
+    assert "P01 does not look at rest" in study.notes[0] and "P02 has no readable" in study.notes[1]
+    assert study.events["valence_change"].isna().tolist() == [False, True, True]
+    assert study.statistics.left_out() == [("P02", "there is no readable 'rest' as a baseline")]
+    with pytest.raises(mien.MienError, match="Did you mean 'rest'"):
+        study_of(events, RECORDS + OTHER, baseline="rset")
+
+
+def test_a_second_face_is_not_counted_as_a_participant(study_of):
+    records = RECORDS + [
+        frame_record(n, 0.0, file="rec/P01.mp4", person=1, width=50) for n in range(9)
+    ]
+    events = "onset,offset,condition\n0,2,a\n"
+    assert "--one-person" in study_of(events, records).statistics.left_out()[0][1]
+    assert study_of(events, records, one_person=True).conditions["participants"][0] == 1
+
+
+def test_a_planted_difference_is_found_as_scipy_finds_it(tmp_path):
+    records, events = generated_study(24, effect=0.05)
+    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events))
+    smile = study.differences.set_index(["measure", "condition", "versus"]).loc["action_smile"]
+    found, means = (
+        smile.loc["funny", "rest"],
+        study.events.pivot_table("action_smile", "participant", "condition"),
+    )
+    theirs = stats.ttest_rel(means["funny"], means["rest"])
+    assert (
+        found["participants"] == 24
+        and found["low"] < 0.05 < found["high"]
+        and found["p_holm"] < 0.01
+    )
+    assert np.allclose(
+        found[["p", "low", "high"]], [theirs.pvalue, *theirs.confidence_interval()], 1e-6, 0
+    )
+    assert smile.loc["dull", "rest"]["p"] > 0.05
+
+
+def test_with_shuffled_conditions_one_test_in_twenty_is_significant(tmp_path):
+    records, events = generated_study(24, effect=0.05)
+    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events))
+    statistics, p_values = study.statistics, []
+    for seed in range(200):
+        random, rows = np.random.default_rng(seed), study.events.copy()
+        rows["condition"] = random.permuted(
+            rows["condition"].to_numpy().reshape(24, 6), axis=1
+        ).ravel()
+        differences = type(statistics)(study._table, rows).differences()
+        p_values += differences.query("measure == 'valence'")["p"].tolist()
+    assert 0.03 < np.mean(np.array(p_values) < 0.05) < 0.07
+
+
+def test_time_courses_are_locked_to_each_onset(tmp_path):
+    records, events = generated_study(12, effect=0.4)
+    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events), baseline="rest")
+    times, estimate = study.statistics.time_courses(study)["funny"]
+    smile = estimate.mean[:, -1]
+    assert np.allclose(smile[times > 0.1], 0.4, atol=0.05) and np.allclose(
+        smile[times < -0.1], 0, atol=0.05
+    )
+
+
+def test_the_files_load_in_pandas_as_they_are(tmp_path):
+    write_table(tmp_path / "r.csv", RECORDS)
+    (tmp_path / "e.csv").write_text(
+        'onset,offset,condition,note,dose\n0,1,rest,=1+1,-2\n1.5,3,nan bread,"a,b",\n'
+    )
+    command = "summarize r.csv --events e.csv --baseline rest".split()
+    run(*command, "-o", "out.csv", "--frames", "frames.tsv", cwd=tmp_path)
+    table, frames = (
+        pd.read_csv(tmp_path / "out.csv"),
+        pd.read_csv(tmp_path / "frames.tsv", sep="\t"),
+    )
+    assert table["note"].tolist() == ["'=1+1", "a,b"] and table["dose"][0] == -2
+    as_json = json.loads(run(*command, "--json", cwd=tmp_path).stdout)
+    assert (
+        [row["valence_change"] for row in as_json] == table["valence_change"].tolist() == [0, 0.6]
+    )
+    assert frames["condition"].fillna("").tolist() == ["rest"] * 10 + [""] * 5 + ["nan bread"] * 5
+    assert frames.iloc[-1][["frame", "time_in_event", "valence_change"]].tolist() == [19, 0.4, 0.6]
