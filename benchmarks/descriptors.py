@@ -1,7 +1,9 @@
 """Descriptors and LDA, each on one thread beside its fastest peer."""
 
+from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 import cv2
@@ -11,7 +13,16 @@ from skimage import feature, filters, transform
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mien.classifiers import LDASpace
-from mien.descriptors import GMRF, HOG, PATTERNS, Gabor, LocalPattern, MultiBlockLBP
+from mien.descriptors import (
+    GMRF,
+    HOG,
+    LPQ,
+    PATTERNS,
+    CircularLBP,
+    Gabor,
+    LocalPattern,
+    MultiBlockLBP,
+)
 from mien.descriptors.gmrf import PAIRS, RINGS
 
 LBPH = "OpenCV's LBPH"
@@ -34,9 +45,17 @@ def skimage_multi_block(image: np.ndarray) -> np.ndarray:
     return np.bincount(codes, minlength=256)
 
 
-def skimage_gabor(image: np.ndarray) -> list[np.ndarray]:
+def opencv_gabor(image: np.ndarray, kernels: list[np.ndarray]) -> list[np.ndarray]:
+    pixels = image / np.float32(255)
+    return [cv2.magnitude(*(cv2.filter2D(pixels, -1, part) for part in pair)) for pair in kernels]
+
+
+def gabor_kernels() -> list[np.ndarray]:
+    """The real and the imaginary part of each filter."""
     bank = [(0.25 / 2 ** (scale / 2), np.pi * turn / 8) for scale, turn in np.ndindex(5, 8)]
-    return [np.hypot(*filters.gabor(image / np.float32(255), *each)) for each in bank]
+    return [
+        np.float32([kernel.real, kernel.imag]) for kernel in starmap(filters.gabor_kernel, bank)
+    ]
 
 
 def numpy_gmrf(image: np.ndarray, order: int) -> list[np.ndarray]:
@@ -64,13 +83,12 @@ def ours(descriptor: object, stack: np.ndarray, repeats: int = 9) -> float:
     return timed(partial(descriptor.transform, stack), repeats, len(stack))
 
 
-def run(data: Path | None, scratch: Path) -> Iterator[Row]:
+def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     large, small, faces = crops(200, 256), crops(30_000, 48), crops(500, 64)
     with one_thread():
         lbp, task = ours(LocalPattern("lbp", 14), large), "LBP, 256x256, 14x14 cells"
         lbph = timed(partial(opencv_lbph, large[:50], 14), each=50)
         yield Row(task, lbp, LBPH, lbph)
-        yield Row(task, lbp, "scikit-image + bincount", timed(partial(skimage_lbp, large[0])))
         yield Row(
             f"{task}, one image a call", ours(LocalPattern("lbp", 14), large[:1], 99), LBPH, lbph
         )
@@ -81,8 +99,17 @@ def run(data: Path | None, scratch: Path) -> Iterator[Row]:
         each = sorted((ours(LocalPattern(name, 14), large[:50], 3), name) for name in PATTERNS)
         yield Row("The median of the 46 patterns, 256x256", each[23][0], LBPH, lbph)
         yield Row(f"The slowest of them, {each[-1][1]}", each[-1][0], LBPH, lbph)
-        theirs = timed(partial(feature.hog, faces[0], 9, (8, 8), (2, 2)))
-        yield Row("HOG, 64x64", ours(HOG(), faces), "scikit-image", theirs)
+        for points, radius in ((8, 1), (16, 2)):
+            circle = CircularLBP(points, radius, 14, mapping="uniform")
+            theirs = timed(
+                partial(feature.local_binary_pattern, large[0], points, radius, "nri_uniform")
+            )
+            task = f"Circular LBP, {points} points, uniform, 256x256"
+            yield Row(task, ours(circle, large[:50]), "scikit-image's codes alone", theirs)
+        yield Row("LPQ, 256x256", ours(LPQ(grid=14), large[:50]))
+        engine = cv2.HOGDescriptor((64, 64), (16, 16), (8, 8), (8, 8), 9)
+        theirs = timed(lambda: [engine.compute(face) for face in faces], each=len(faces))
+        yield Row("HOG, 64x64", ours(HOG(), faces), "OpenCV, which mien calls", theirs)
         theirs = timed(partial(skimage_multi_block, faces[0]))
         yield Row(
             "MB-LBPUH, 64x64, scale 5",
@@ -91,8 +118,8 @@ def run(data: Path | None, scratch: Path) -> Iterator[Row]:
             theirs,
         )
         yield Row("MB-LBPUH, 64x64, scale 15", ours(MultiBlockLBP(15), faces))
-        theirs = timed(partial(skimage_gabor, faces[0]), 1)
-        yield Row("Gabor, 64x64, 5 x 8", ours(Gabor(), faces[:30]), "scikit-image", theirs)
+        theirs = timed(partial(opencv_gabor, faces[0], gabor_kernels()))
+        yield Row("Gabor, 64x64, 5 x 8", ours(Gabor(), faces[:30]), "`cv2.filter2D`", theirs)
         stack = crops(100, 128)
         for order in (2, 5):
             theirs = timed(partial(numpy_gmrf, stack[0], order), 15)

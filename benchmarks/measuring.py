@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -77,17 +78,23 @@ def imports(modules: str) -> float:
 def one_thread() -> Iterator[None]:
     from mien.jobs import threads
 
-    before = cv2.getNumThreads()
+    before, cores = cv2.getNumThreads(), os.sched_getaffinity(0)
     cv2.setNumThreads(1)
+    # A peer's own threads, and its process, get the same one core.
+    os.sched_setaffinity(0, [min(cores)])
     with threads(1):
         yield
+    os.sched_setaffinity(0, cores)
     cv2.setNumThreads(before)
 
 
-def cascade() -> Callable[[np.ndarray], object]:
-    """OpenCV's frontal cascade as the `fer` package runs it."""
-    finder = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")
-    return lambda grey: finder.detectMultiScale(grey, 1.1, 5, minSize=(50, 50))
+def ask_mediapipe(python: str, data: Path, task: str, pictures: list[np.ndarray]) -> dict:
+    """Have MediaPipe "read" some RGB pictures, or time them in "image" or "video" mode."""
+    script, model = Path(__file__).with_name("mediapipe_peer.py"), data / "face_landmarker.task"
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(Path(folder) / "pictures.npz", *pictures)
+        subprocess.run([python, script, task, model, folder], check=True, capture_output=True)
+        return dict(np.load(Path(folder) / "answer.npz"))
 
 
 def photo(width: int, height: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The ready-made recogniser on photos, from Python and from the command line."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from measuring import (
     MIEN,
     PHOTO,
     Row,
-    cascade,
+    ask_mediapipe,
     imports,
     one_thread,
     photo,
@@ -22,9 +23,7 @@ from measuring import (
 from PIL import Image
 
 import mien
-from mien.media.images import read_grey
-
-CASCADE = "OpenCV's cascade alone"
+from mien.media.images import read_image
 
 
 def folder_of(source: Path, count: int, folder: Path) -> Path:
@@ -34,24 +33,33 @@ def folder_of(source: Path, count: int, folder: Path) -> Path:
     return folder
 
 
-def run(data: Path | None, scratch: Path) -> Iterator[Row]:
-    recognizer, find = mien.Recognizer(), cascade()
-    group = np.tile(cv2.resize(PHOTO[:360, 60:400], (400, 500)), (4, 10, 1))
-    pictures = {"A decoded 640x490 photo": [photo(640, 490)], "A 4000x2000 group of 40": [group]}
+def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
+    recognizer, data = mien.Recognizer(), arguments.data
+    pictures = {"The example photo at 640x490": [photo(640, 490)] * 20}
     if data:
-        frames = sorted((data / "ckplus").rglob("*.png"))[::20]
-        pictures["Decoded CK+ frames, 640x490"] = [read_grey(path) for path in frames]
+        for task, folder in {
+            "London's portraits, 450x450": "london",
+            "182 varied COCO photos": "scenes-test",
+        }.items():
+            paths = sorted((data / folder).rglob("*.jpg"))
+            pictures[task] = [np.asarray(read_image(path).convert("RGB")) for path in paths]
+    faces = np.array(
+        [cv2.resize(PHOTO[62 + n % 9 : 172, 170 : 280 - n % 7], (96, 96)) for n in range(1000)]
+    )
+    batch = partial(recognizer.predict_batch, faces, cropped=True)
     with one_thread():
         for task, some in pictures.items():
-            greys, repeats = (
-                [read_grey(picture) for picture in some],
-                1 if len(some[0]) > 999 else 9,
-            )
-            mine = timed(
-                lambda some=some: list(map(recognizer.predict, some)), 3 * repeats, len(some)
-            )
-            theirs = timed(lambda greys=greys: list(map(find, greys)), repeats, len(some))
-            yield Row(task, mine, CASCADE, theirs)
+            mine = timed(lambda some=some: list(map(recognizer.predict, some)), 3, len(some))
+            if data and arguments.mediapipe:
+                theirs = ask_mediapipe(arguments.mediapipe, data, "image", some)["seconds"]
+                yield Row(task, mine, "MediaPipe, image mode", float(theirs))
+            else:
+                yield Row(task, mine)
+        group = np.tile(cv2.resize(PHOTO[:360, 60:400], (400, 500)), (4, 10, 1))
+        yield Row("A 4000x2000 group of 40", timed(partial(recognizer.predict, group)))
+        loop = timed(lambda: [recognizer.predict(face, True) for face in faces], 3, len(faces))
+        batched = timed(batch, 3, len(faces))
+        yield Row("`predict_batch`, 1,000 cropped faces", batched, "a loop of `predict`", loop)
         Image.fromarray(photo(8000, 6000)).save(huge := scratch / "huge.jpg", quality=90)
         floor = timed(lambda: Image.open(huge).load(), 3)
         yield Row(
@@ -61,6 +69,7 @@ def run(data: Path | None, scratch: Path) -> Iterator[Row]:
             floor,
         )
 
+    yield Row("That batch on every core", timed(batch, 3, len(faces)), "one core", batched)
     yield Row("`mien --help`", process(MIEN, "--help", repeats=7).seconds)
     seconds, megabytes = process(MIEN, "predict", ASTRONAUT, repeats=7)
     floor = imports("numpy, cv2, onnxruntime, PIL.Image")

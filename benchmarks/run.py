@@ -1,8 +1,8 @@
 """Time every feature beside its peer or its floor, and print a Markdown table.
 
-    uv run python benchmarks/run.py [--data DIR] [GROUP ...]
+    uv run python benchmarks/run.py [--data DIR] [--mediapipe PYTHON] [GROUP ...]
 
-Run it on an idle Linux machine. DIR holds the folders jaffe, kdef, ckplus and fer.
+Run it on an idle Linux machine. DIR and PYTHON are as for accuracy.py, and DIR also holds ck48.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import os
 import tempfile
 from pathlib import Path
 
-GROUPS = ("photos", "videos", "serving", "descriptors", "learning")
+GROUPS = ("photos", "videos", "serving", "studies", "descriptors", "learning")
 
 
 def duration(seconds: float) -> str:
@@ -24,13 +24,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", default=GROUPS, metavar="|".join(GROUPS))
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--mediapipe", metavar="PYTHON")
     arguments = parser.parse_args()
-    print(
-        "| Task | mien | Beside | Its time | Its time / ours | Memory |\n|---|--:|---|--:|--:|--:|"
-    )
     for group in arguments.groups:
+        print(f"\n## {group.capitalize()}\n")
+        print("| Task | mien | Beside | Its time | Its time / ours | Memory |")
+        print("|---|--:|---|--:|--:|--:|")
         with tempfile.TemporaryDirectory() as scratch:
-            for row in importlib.import_module(group).run(arguments.data, Path(scratch)):
+            for row in importlib.import_module(group).run(arguments, Path(scratch)):
                 beside = (
                     (duration(row.theirs), f"{row.theirs / row.ours:.3g}")
                     if row.theirs

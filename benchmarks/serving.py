@@ -4,6 +4,7 @@ import http.client
 import io
 import subprocess
 import time
+from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -42,7 +43,7 @@ def ask(address: str, pictures: list[bytes]) -> list[bytes]:
     return answers
 
 
-def run(data: Path | None, scratch: Path) -> Iterator[Row]:
+def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     pictures, recognizer = [jpeg(shift) for shift in range(10)], mien.Recognizer()
     library = timed(lambda: list(ordered_map(recognizer.predict, pictures * 50)), 3, 500)
     with subprocess.Popen(

@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pytest
 from scipy.linalg import eigh
+from scipy.optimize import nnls
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
 from sklearn.datasets import make_circles, make_classification
@@ -10,14 +11,17 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mien import classifiers as ours
+from mien.classifiers import ranking, svm_solvers
 from mien.classifiers import samples as samples_module
-from mien.classifiers import svm_solvers
 from mien.classifiers.samples import Samples
+from mien.classifiers.sparse_codes import sparse_codes
+from mien.splits.folds import stratified_folds
 
 
 def problem(count, width, **options):
@@ -39,14 +43,15 @@ def test_the_estimator_contract(estimator, check):
 
 
 @pytest.mark.parametrize("C", [0.01, 1, 100, 10_000])
-@pytest.mark.parametrize(("count", "width"), [(400, 30), (400, 300), (120, 600)])
-def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver):
+@pytest.mark.parametrize(("count", "width"), [(150, 12), (150, 40), (30, 60)])
+def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver, monkeypatch):
+    monkeypatch.setattr(svm_solvers, "NARROW", 20)
     X, y = problem(count, width, weights=[0.6, 0.25], flip_y=0.1)
     # As in a histogram, a few features hold most of the variance.
     X *= np.random.default_rng(0).permutation(1 / np.arange(1, width + 1))
     scaled = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
     balance = len(y) / (3 * np.bincount(y)[y])
-    theirs = LinearSVC(C=C, dual=False, tol=1e-10, max_iter=10**6).fit(scaled, y, balance)
+    theirs = LinearSVC(C=C, dual=False, tol=1e-8, max_iter=10**4).fit(scaled, y, balance)
     scores = ours.SVM(C).fit(X, y, calibrated=False).scores(Samples.of(X))
     assert np.abs(scores - theirs.decision_function(scaled)).mean() < 0.02
 
@@ -135,6 +140,26 @@ def test_plain_arrays_predict_as_scikit_learn_does(mine, theirs, agreement):
     X, y = problem(600, 8, n_redundant=0)
     answers = [model.fit(X[:400], y[:400]).predict(X[400:]) for model in (mine, theirs)]
     assert np.mean(answers[0] == answers[1]) >= agreement
+
+
+@pytest.mark.parametrize("shape", [(90, 12), (60, 200)])
+def test_candidates_are_ranked_by_what_lda_would_answer(shape):
+    X, y = problem(*shape)
+    folds = stratified_folds(y, np.arange(len(y)), 5, 0)
+    slow = [ours.Projected().fit(X[train], y[train]).predict(X[test]) for train, test in folds]
+    points = ranking._coordinates(Samples.of(X))
+    assert np.array_equal(ranking.nearest_centres(points, y, folds, shape[1]), np.concatenate(slow))
+
+
+@pytest.mark.parametrize(("width", "sparsity"), [(3, 0.05), (40, 0.05), (40, 0.001)])
+def test_sparse_codes_are_those_of_scipys_solver(width, sparsity):
+    points = normalize(np.random.default_rng(0).normal(size=(70, width)))
+    atoms, queries = points[:60], points[60:]
+    # A code is its positive less its negative part, and one more row charges for their sum.
+    system = np.vstack([np.hstack([atoms.T, -atoms.T]), np.full(120, np.sqrt(sparsity))])
+    halves = np.array([nnls(system, np.append(query, 0))[0] for query in queries])
+    codes = sparse_codes(atoms, queries @ atoms.T, sparsity)
+    assert np.allclose(codes, halves[:, :60] - halves[:, 60:], atol=1e-6)
 
 
 def test_the_vote_keeps_the_best_candidates():

@@ -26,9 +26,9 @@ def clip(tmp_path):
         "video;start;duration;label\ntalk;0:00,5;1;happy\n",
         "face\t\t00:00:00.500\t0.5\t00:00:01.500\t1.5\t00:00:01.000\t1.0\thappy\n",
         "face\t500\t1500\thappy\n",
-        '"#file:///C:/lab/talk.mp4 -- offset: 0, duration: 00:00:02.000"\n\nface\t\t0.5\t1.5\thappy\n',
+        '"#file:///C:/lab/talk.mp4 -- offset: 0, duration: 2.000"\n\nface\t\t0.5\t1.5\thappy\n',
         "face\t\t0.5\t1.5\t1.0\thappy\ttalk.eaf\tC:/lab/talk.eaf\n",
-        "Begin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\tface\n0.5\t1.5\t1.0\thappy\n",
+        "Begin Time - msec\tEnd Time - msec\tDuration - msec\tface\n500\t1500\t1000\thappy\n",
     ],
 )
 def test_tables_and_elans_exports(text, clip):

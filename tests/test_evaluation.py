@@ -106,7 +106,7 @@ def test_what_cannot_work_is_refused_in_a_sentence(data):
         (lonely, {}, "'rare' is too small"),
         (data, {"grid": 49}, "finer than"),
         (data, {"settings": {"treshold": 2}}, "no setting 'treshold'"),
-        (data, {"protocol": "split"}, "no training and test parts"),
+        (data, {"protocol": "split"}, "no training and test splits"),
         (replace(data, examples=data.examples * 10**4), {"size": 1024, "grid": 64}, "GB of memory"),
     ]:
         with pytest.raises(mien.MienError, match=message):

@@ -75,7 +75,7 @@ def test_only_test_images_are_harmed_and_each_fold_is_fitted_once(data, monkeypa
 
 
 def test_a_sweep_names_each_row_by_what_sets_it_apart(folders):
-    sweep = "--method ltp --method hog --set threshold=2 --set threshold=9 --grid 2 --grid 2x3 --folds 2"
+    sweep = "--method ltp --method hog --set threshold=2 --set threshold=9 --grid 2 --grid 2x3"
     rows = {
         row["method"]: row
         for row in json.loads(run("compare", folders, *sweep.split(), "--json").stdout)

@@ -1,10 +1,13 @@
 """The papers' protocols, on generated sets that are laid out as the real ones are."""
 
+from dataclasses import replace
+
 import pytest
 from samples import save, texture
 
 import mien
 from mien.evaluation.papers import lbp_survey
+from mien.reports import score_tables
 
 PEOPLE = range(3)
 LAYOUTS = {
@@ -53,6 +56,11 @@ def test_the_method_papers(paper, layout, row, figure, plots, tmp_path):
     result = mien.reproduce(paper, lay_out(tmp_path / "set", layout), repeats=1)
     found = {each["row"]: each for each in result.to_list()}[row]
     assert found["paper"] == figure and found["measured"] > 0.6
+    headline = result.headline
+    assert (
+        headline.row.paper == figure
+        and headline.interval[0] <= headline.row.measured <= headline.interval[1]
+    )
     mien.reports.write_report(result, tmp_path / "report.html")
     assert (tmp_path / "report.html").read_text().count("<img") == plots
 
@@ -60,3 +68,14 @@ def test_the_method_papers(paper, layout, row, figure, plots, tmp_path):
 def test_a_set_that_the_paper_did_not_use(folders):
     with pytest.raises(mien.MienError, match="is reproduced on JAFFE"):
         mien.reproduce("gmrf-saae", folders)
+
+
+def test_the_lead_has_the_gap_and_what_was_missing(tmp_path):
+    (lay_out(tmp_path, "JAFFE") / "KA.AN9.99.tiff").touch()
+    result = mien.reproduce("fusion-vote", tmp_path, repeats=1)
+    low = result.headline._replace(
+        row=result.headline.row._replace(measured=0.8258), interval=(0.8, 0.85)
+    )
+    citation, gap, counts = score_tables.reproduction_lead(replace(result, headline=low))
+    assert citation.startswith("Wang, Li") and "Not reproduced: ours is 12.0 points lower" in gap
+    assert "27 images of 3 people" in counts and "1 files could not be read" in counts

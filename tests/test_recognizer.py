@@ -1,13 +1,12 @@
 """The ways in which a program can hand pictures over."""
 
-import os
 import subprocess
 import sys
 
 import cv2
 import numpy as np
 import pytest
-from samples import ASTRONAUT, HEAD, PHOTO, scene, write_clip
+from samples import ASTRONAUT, HEAD, PHOTO, ROOT, scene, write_clip
 
 import mien
 
@@ -81,8 +80,7 @@ record = mien.Recognizer().predict("a.jpg").to_records()[0]
 width: int | None = record["width"]
 smile: str = record["action_smile"]
 """
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", program]
-    lines = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ
-    ).stdout.splitlines()
+    (tmp_path / "program.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
+    lines = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout.splitlines()
     assert [line.split(":")[1] for line in lines if ": error:" in line] == ["4", "5", "8"]

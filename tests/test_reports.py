@@ -1,11 +1,22 @@
+import base64
+import re
+import shutil
+import subprocess
+import warnings
 from dataclasses import replace
+from html import unescape
 
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from samples import class_folders
+from samples import HEAD, class_folders, frame_record, generated_study, scene, write_table
 
 import mien
 from mien import reports
+from mien.evaluation.papers.reproduction import Row
+from mien.faces import Box
+from mien.reports.annotation import place_tags
+from mien.reports.plotting import class_colours
 from mien.reports.table import Table
 
 HTML = r"<b id=x>$\bad{$"
@@ -30,7 +41,7 @@ def results(tmp_path_factory):
         "compare": mien.compare(data, [replace(mien.make_method("hog"), name=HTML), "lbp"]),
         "summarize": mien.summarize([face | {"time": n / 5} for n in range(9)]),
         "reproduce": mien.evaluation.Reproduction(
-            "msflbp", HTML, "folds", [mien.evaluation.papers.replication.Row(HTML, None, 0.5, 0.4)]
+            "msflbp", HTML, "folds", [Row(HTML, None, 0.5, 0.4)]
         ),
     }
 
@@ -63,3 +74,119 @@ def test_a_plot_is_a_matplotlib_figure(results):
 def test_text_stays_text_in_every_form_of_table():
     table = Table(["name", "%"], [["=a_b\x1b[2J", "1.5"]])
     assert "\x1b" not in table.text() and "'=a_b" in table.csv() and r"a\_b" in table.latex()
+
+
+LONG = "a very long name for the class of faces that show " * 2
+NAMES = ["高兴", "[note] *", LONG.strip(), *"defghi"]
+
+
+@pytest.fixture(scope="module")
+def pages(results, tmp_path_factory):
+    """A report of each kind, with awkward names, and a study with something missing."""
+    folder, result = tmp_path_factory.mktemp("pages"), results["evaluate"]
+    examples = [e._replace(label=NAMES[n % len(NAMES)]) for n, e in enumerate(result.examples)]
+    records, events = generated_study(3)
+    path = "studies/" + "a_long_folder_name/" * 6
+    records += [frame_record(n, None, file=f"{path}empty.mp4") for n in range(5)]
+    records += [frame_record(n, 0.2, file=f"{path}late.mp4") for n in range(20, 30)]
+    records.append({"file": "p01.mp4", "status": "error", "message": "p01.mp4: it is cut short."})
+    made = {
+        "names": replace(result, classes=tuple(NAMES), examples=examples),
+        "compare": results["compare"],
+        "reproduce": results["reproduce"],
+        "study": mien.summarize(
+            records, events=write_table(folder / "e.csv", events), baseline="rest"
+        ),
+        "totals": mien.summarize(records, neutral=(0, 1)),
+    }
+    for name, each in made.items():
+        reports.write_report(each, folder / f"{name}.html")
+    return folder, made
+
+
+def plots_of(page):
+    """The SVG and the scale of each plot, as the page now shows them."""
+    shown = page.evaluate("[...document.images].map(i => [i.currentSrc, i.width / i.naturalWidth])")
+    return [(base64.b64decode(url.partition(",")[2]).decode(), scale) for url, scale in shown]
+
+
+@pytest.mark.parametrize("name", ["names", "compare", "reproduce", "study", "totals"])
+def test_a_report_can_be_read_on_a_phone_and_prints_whole(name, pages, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((pages[0] / f"{name}.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    for svg, scale in plots_of(page):
+        points = min(map(float, re.findall(r"font(?:-size)?: (?:\d+ )?([\d.]+)px", svg)))
+        assert points * 4 / 3 * scale >= 8.9
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins.
+    edges = page.locator("td, img").evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= 701
+
+
+def test_names_appear_as_typed_and_do_not_squeeze_the_matrix(pages, browser):
+    page = browser.new_page()
+    page.goto((pages[0] / "names.html").as_uri())
+    assert ">高兴</text>" in plots_of(page)[0][0]
+    figure = reports.plot_confusion(pages[1]["names"])
+    with warnings.catch_warnings(action="ignore"):
+        figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width > 0.6
+    assert len({*class_colours([*NAMES, *map(str, range(30))]).values()}) == len(NAMES) + 30
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_the_latex_compiles(pages, tmp_path):
+    texts = [
+        (pages[0] / f"{name}.html").read_text("utf-8") for name in ("names", "compare", "study")
+    ]
+    tables = re.findall(r"Copy as LaTeX</summary><pre>(.*?)</pre>", "".join(texts), re.DOTALL)
+    # pdfLaTeX has no Chinese without a package, and that is the writer's choice.
+    body = unescape("\n\n".join(tables)).replace("高兴", "glad")
+    (tmp_path / "t.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert len(tables) >= 5 and done.returncode == 0, done.stdout
+
+
+def test_a_bracket_at_the_start_of_a_row_is_no_length_in_latex():
+    assert "\n{[}a{]} & {*}" in Table(["x", "y"], [["b", ""], ["[a]", "*"]]).latex()
+
+
+@pytest.mark.parametrize("name", ["study", "totals"])
+def test_a_report_repeats_every_note_and_lists_every_recording(name, pages, browser):
+    page, study = browser.new_page(), pages[1][name]
+    page.goto((pages[0] / f"{name}.html").as_uri())
+    assert len(study.notes) >= 2 and page.locator(".note").all_inner_texts() == study.notes
+    remarks = page.locator("table:has(th:text('remark')) td:last-child").all_inner_texts()
+    relative = ["relative, damaged", "relative", "relative", "", ""]
+    assert remarks == (relative if name == "totals" else ["damaged", "", "", "", ""])
+
+
+def test_tags_of_people_in_a_row_stay_apart_and_inside():
+    boxes = [Box(5 + 50 * n, 4, 44, 44) for n in range(6)]
+    covered = np.zeros((120, 300), int)
+    for x, y, width, height in place_tags([(box, (16, 130)) for box in boxes], covered.shape):
+        covered[y : y + height, x : x + width] += 1
+    assert covered.max() == 1 and covered.sum() == 6 * 16 * 130
+
+
+def test_the_arrow_points_where_the_head_does(recognizer):
+    picture = scene((200, 150, HEAD))
+    (record,) = recognizer.predict(picture).to_records()
+
+    def marked(yaw, pitch):
+        return np.asarray(
+            reports.annotate(picture, [record | {"yaw": yaw, "pitch": pitch, "roll": 0}])
+        )
+
+    rows, columns = np.nonzero((marked(40, 30) != marked(0, 0)).any(axis=2))
+    assert (
+        columns.mean() > record["x"] + 0.7 * record["width"]
+        and rows.mean() < record["y"] + 0.35 * record["height"]
+    )

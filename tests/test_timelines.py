@@ -103,11 +103,18 @@ def test_one_person_is_joined_and_passers_by_are_left_out():
 
 
 def test_results_of_the_first_release_are_judged_by_its_rule():
-    level = dict(left_eye_x=0, left_eye_y=0, left_mouth_x=5, left_mouth_y=40, right_mouth_y=40)
+    level = {"left_eye_x": 0, "left_eye_y": 0, "left_mouth_x": 5, "left_mouth_y": 40}
     eyes_apart_and_width = [(40, 100), (40, 39), (15, 100), (40, 100)]
     records = [
         frame_record(
-            n, 0.9, width=width, **level, right_eye_x=apart, right_eye_y=0, right_mouth_x=apart - 5
+            n,
+            0.9,
+            width=width,
+            **level,
+            right_eye_x=apart,
+            right_eye_y=0,
+            right_mouth_y=40,
+            right_mouth_x=apart - 5,
         )
         for n, (apart, width) in enumerate(eyes_apart_and_width)
     ]

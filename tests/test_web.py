@@ -1,17 +1,26 @@
+import asyncio
+import base64
 import http.client
+import io
 import json
+import mimetypes
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import httpx
+import numpy as np
+import pillow_heif
 import pytest
 from fastapi.testclient import TestClient
+from PIL import Image
 from playwright.sync_api import expect
-from samples import ASTRONAUT, MIEN, class_folders
+from samples import ASTRONAUT, HEAD, MIEN, PHOTO, class_folders, scene
 
 import mien
 from mien.web import create_app
-from mien.web.guard import MAX_UPLOAD
+from mien.web.guard import MAX_UPLOAD, Guard
 
 HTML = "<img src=x onerror=alert(1)>"
 
@@ -39,7 +48,7 @@ def page(browser, served):
     page.on("filechooser", lambda _: None)
     page.goto(served[0])
     expect.set_options(timeout=60_000)
-    expect(page.locator("#model")).to_have_text("hog")
+    expect(page.locator("#model")).to_have_text("m.mien")
     yield page
     page.close()
     assert not problems
@@ -106,7 +115,7 @@ def test_an_upload_by_keyboard_at_phone_width(page):
         {"name": f"{HTML}.jpg", "mimeType": "image/jpeg", "buffer": ASTRONAUT.read_bytes()}
     )
     expect(page.locator("#status")).to_have_text(f"{HTML}.jpg: 1 face.")
-    expect(page.locator("#faces .name")).to_have_text([HTML, "pain"])
+    expect(page.locator("#faces .classes .name")).to_have_text([HTML, "pain"])
     page.select_option("#pattern", "stu+")
     expect(page.locator("#codes")).to_have_js_property("naturalWidth", 256)
     assert page.locator("img").count() == 1
@@ -133,3 +142,118 @@ def test_the_camera_skips_frames_while_it_waits(page):
     page.click("#camera")
     held[0].continue_()
     expect(page.locator("#status")).to_have_text("The camera is off.")
+
+
+def upload(page, pixels, name, **options):
+    pillow_heif.register_heif_opener()
+    form = Image.registered_extensions()[name[name.rindex(".") :]]
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), form, **options)
+    page.set_input_files(
+        "#file", {"name": name, "mimeType": "image/x", "buffer": buffer.getvalue()}
+    )
+    expect(page.locator("#status")).to_contain_text(f"{name}: ")
+
+
+def pixels_of(canvas):
+    content = base64.b64decode(canvas.evaluate("c => c.toDataURL()").partition(",")[2])
+    return np.asarray(Image.open(io.BytesIO(content)).convert("RGB"))
+
+
+@pytest.mark.parametrize("name", ["a.tiff", "a.webp", "a.heic"])
+def test_any_picture_is_shown_upright_and_its_card_has_its_face(name, page):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    upload(page, np.rot90(PHOTO[:300]), name, exif=exif.tobytes())
+    expect(page.locator("#status")).to_have_text(f"{name}: 1 face.")
+    assert page.locator("#view").evaluate("c => c.width / c.height") == pytest.approx(
+        512 / 300, 0.01
+    )
+    face = cv2.resize(PHOTO[62:172, 170:280], (16, 16), interpolation=cv2.INTER_AREA)
+    shown = cv2.resize(
+        pixels_of(page.locator(".who canvas")), (16, 16), interpolation=cv2.INTER_AREA
+    )
+    assert np.corrcoef(face.ravel(), shown.ravel())[0, 1] > 0.8
+    expect(page.locator(".actions .name").first).to_have_text("smile")
+
+
+def test_six_people_in_a_row_have_tags_apart_and_inside(page):
+    record_tags = """() => {
+        const fill = CanvasRenderingContext2D.prototype.fillRect;
+        window.tags = [];
+        CanvasRenderingContext2D.prototype.fillRect = function (...box) {
+            tags.push(box);
+            fill.apply(this, box);
+        };
+    }"""
+    page.evaluate(record_tags)
+    upload(page, scene(*((170 * n, 0, HEAD[25:]) for n in range(6)), size=(260, 1020)), "row.png")
+    expect(page.locator(".card")).to_have_count(6)
+    covered = np.zeros((260, 1020), int)
+    tags = np.rint(page.evaluate("tags")).astype(int)
+    for x, y, width, height in tags:
+        covered[y + 1 : y + height - 1, x + 1 : x + width - 1] += 1
+    assert (
+        len(tags) == 6
+        and covered.max() == 1
+        and covered.sum() == (tags[:, 2:] - 2).prod(axis=1).sum()
+    )
+
+
+def test_an_unreadable_face_shows_its_obstacle_and_no_label(page):
+    upload(page, PHOTO // 10, "night.png")
+    expect(page.locator(".card h2")).to_have_text("Face 1: cannot be read (dark)")
+    assert not page.locator(".card .fill").count()
+
+
+def test_a_server_that_has_gone_is_named_and_the_camera_is_not_blamed(page):
+    upload(page, PHOTO, "a.png")
+    page.route("**/*", lambda route: route.abort())
+    page.select_option("#pattern", "lbp")
+    expect(page.locator("#codes-status")).to_contain_text(
+        "could not be made. The mien server does not"
+    )
+    page.click("#camera")
+    expect(page.locator("#status")).to_have_text(
+        "The mien server does not answer. Start it again with: mien serve"
+    )
+
+
+def test_an_unplugged_camera_is_named(page):
+    page.evaluate("""() => {
+        const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+        navigator.mediaDevices.getUserMedia = async (kind) => (window.stream = await open(kind));
+    }""")
+    page.click("#camera")
+    expect(page.locator("#trace-names")).to_contain_text("smile")
+    page.evaluate("stream.getTracks()[0].stop()")
+    expect(page.locator("#status")).to_contain_text("it was unplugged or turned off")
+
+
+def test_scripts_have_their_own_type_whatever_the_system_says():
+    mimetypes.add_type("text/plain", ".js")
+    answer = TestClient(create_app()).get("/static/main.js")
+    assert answer.headers["content-type"].startswith("text/javascript")
+
+
+def test_only_a_few_large_uploads_are_held_at_once():
+    held, most = set(), []
+
+    async def app(scope, receive, send):
+        await receive()
+        held.add(scope["number"])
+        await asyncio.sleep(0.01)
+        most.append(len(held))
+        held.remove(scope["number"])
+
+    async def receive():
+        return {"body": bytes(2 << 20)}
+
+    async def thirty_at_once():
+        guard = Guard(app, None, workers=2)
+        await asyncio.gather(
+            *(guard({"type": "http", "headers": [], "number": n}, receive, None) for n in range(30))
+        )
+
+    with ThreadPoolExecutor(1) as thread:  # The browser's driver has this thread's event loop.
+        thread.submit(asyncio.run, thirty_at_once()).result()
+    assert len(most) == 30 and max(most) == 3

@@ -1,8 +1,10 @@
 """The network that confirms a face, says which way up it lies, and finds its eyes and lips.
 
-The detector must be trained first: its mistakes are this network's negative examples.
+The detector must be trained first: its mistakes are this network's negative examples. A second round
+of training dwells on those mistakes that the first round's network makes too.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
@@ -24,12 +26,25 @@ from training.onnx_files import export, network_path
 from training.photos import Photos, pick
 from training.trainer import Batch, Recipe, Run, train
 
-RECIPE = Recipe("landmarks", steps=18_000, batch_size=80, rate=2.5e-3, weight_decay=0.05)
 STRIDE = 4
-FACE_SHARE, SIDEWAYS_SHARE, COVERED_SHARE, BLURRED_SHARE = 0.65, 0.12, 0.2, 0.22
+SIDEWAYS_SHARE = 0.12
 MISTAKES_PER_STEP, MISTAKE_SIZE, MISTAKE_LOGIT = 5, 64, -3.0
 # The classes of the `logits`: no face, then a face at each number of clockwise quarter turns.
 NOT_A_FACE, UPRIGHT = 0, 1
+
+
+class Round(NamedTuple):
+    """A round of training: its recipe, and the shares of faces and of covered or blurred ones."""
+
+    recipe: Recipe
+    face_share: float
+    obstructed_share: float
+
+
+ROUNDS = (
+    Round(Recipe("landmarks-1", 18_000, batch_size=80, rate=2.5e-3, weight_decay=0.05), 0.65, 0.2),
+    Round(Recipe("landmarks-2", 11_000, batch_size=80, rate=1.5e-3, weight_decay=0.05), 0.55, 0.1),
+)
 
 
 class LandmarkNetwork(nn.Module):
@@ -80,25 +95,41 @@ class Example(NamedTuple):
     lip_weight: float = 0
 
 
-def detector_mistakes(photos: Photos, run: Run) -> np.ndarray:
+def _mistakes_in_a_scene(
+    photos: Photos, detector: Network, random: np.random.Generator
+) -> np.ndarray:
     """What the detector takes for faces where there are none, with a margin around each."""
-    path = run.work / "mistakes.npy"
+    picture, faces = photos.backdrop(256, random)
+    if not faces or random.random() < 0.3:
+        photos.scatter_objects(picture, random.poisson(0.6), random)
+    picture = relight(picture[None], random)[0]
+    crops = [
+        cut(picture, Window(window.centre, window.across * MISTAKE_SIZE / CROP_SIZE), MISTAKE_SIZE)
+        for window, _ in propose(
+            picture, random.uniform(1, 2) * SMALLEST_SIDE, MISTAKE_LOGIT, detector
+        )
+        if not any(_coincide(window, face.window) for face in faces)
+    ]
+    return np.array(crops, np.uint8).reshape(-1, MISTAKE_SIZE, MISTAKE_SIZE)
+
+
+def mine_mistakes(photos: Photos, recipe: Recipe, run: Run, judge: Network | None) -> np.ndarray:
+    """The detector's mistakes. Those that a `judge` rejects with ease are seldom kept."""
+    path = run.work / f"{recipe.name}-mistakes.npy"
     if path.exists():
         return np.load(path)
     detector = Network(network_path(run, "detector").read_bytes())
-    random, crops = np.random.default_rng(run.seed), list[np.ndarray]()
-    while len(crops) < MISTAKES_PER_STEP * (run.steps or RECIPE.steps):
-        picture, faces = photos.backdrop(256, random)
-        if not faces or random.random() < 0.3:
-            photos.scatter_objects(picture, random.poisson(1), random)
-        picture = relight(picture[None], random)[0]
-        min_face = random.uniform(1, 2) * SMALLEST_SIDE
-        for window, _ in propose(picture, min_face, MISTAKE_LOGIT, detector):
-            if not any(_coincide(window, face.window) for face in faces):
-                wider = Window(window.centre, window.across * MISTAKE_SIZE / CROP_SIZE)
-                crops.append(cut(picture, wider, MISTAKE_SIZE))
-    np.save(path, crops)
-    return np.array(crops)
+    random, kept = np.random.default_rng([run.seed, recipe.steps]), list[np.ndarray]()
+    margin = (MISTAKE_SIZE - CROP_SIZE) // 2
+    while len(kept) < MISTAKES_PER_STEP * (run.steps or recipe.steps):
+        crops = _mistakes_in_a_scene(photos, detector, random)
+        if judge and len(crops):
+            (logits,) = judge(crops[:, margin:-margin, margin:-margin], "logits")
+            lead = logits[:, UPRIGHT:].max(axis=1) - logits[:, NOT_A_FACE]
+            crops = crops[random.random(len(crops)) < np.exp(lead / 2 + 1.5).clip(0.1)]
+        kept.extend(crops)
+    np.save(path, kept)
+    return np.array(kept)
 
 
 def _coincide(window: Window, face: Window) -> bool:
@@ -121,20 +152,23 @@ def _lip_mask(outline: np.ndarray) -> np.ndarray:
     return cv2.resize(fine, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)
 
 
+@dataclass(frozen=True)
 class Examples:
-    def __init__(self, run: Run) -> None:
-        photos = Photos(run.data, run.work)
-        self._mistakes = detector_mistakes(photos, run)
-        self._heads, self._covers = Heads(photos, run), Covers(photos, run.seed)
+    """The faces and the non-faces of one round."""
+
+    _round: Round
+    _heads: Heads
+    _covers: Covers
+    _mistakes: np.ndarray
 
     def draw(self, count: int, random: np.random.Generator) -> Batch:
         examples = [
-            self._face(random) if index < FACE_SHARE * count else self._other(random)
+            self._face(random) if index < self._round.face_share * count else self._other(random)
             for index in range(count)
         ]
         batch = dict(zip(Example._fields, map(np.array, zip(*examples, strict=True)), strict=True))
         for crop in batch["grey"]:
-            if random.random() < BLURRED_SHARE:
+            if random.random() < self._round.obstructed_share:
                 crop[:] = blur(crop, random.uniform(0.6, 1.65) ** 2, random)
         batch["grey"] = relight(batch["grey"], random)
         darken(batch["grey"], random, 0.08)
@@ -148,7 +182,7 @@ class Examples:
         if random.random() < 0.5:
             face, turns = face.mirrored(), -turns % 4
         lips_show = face.has_mesh
-        if random.random() < COVERED_SHARE:
+        if random.random() < self._round.obstructed_share:
             lips_show &= self._covers.draw(face.picture, face.landmarks, random).mouth == 0
         if turns:
             return Example(face.picture, UPRIGHT + turns)
@@ -169,7 +203,7 @@ class Examples:
             mistake = self._mistakes[random.integers(len(self._mistakes))]
             crop = cut(mistake, jitter(middle, random, 0.035, 0.09, 10, stretch=0.1), CROP_SIZE)
         # A cover must not be taken for a sign of a face.
-        if random.random() < COVERED_SHARE / 2:
+        if random.random() < self._round.obstructed_share / 2:
             self._covers.draw(crop, decoy_window.to_crop(decoy.landmarks, CROP_SIZE), random)
         return Example(crop[:, ::-1] if random.random() < 0.5 else crop)
 
@@ -189,8 +223,13 @@ def _loss(outputs: tuple[Tensor, ...], targets: dict[str, Tensor]) -> dict[str, 
 
 def main(run: Run) -> None:
     """Train the landmark network, and write it to WORK/networks."""
-    examples, network = Examples(run), LandmarkNetwork()
-    if train(network, RECIPE, run, examples.draw, _loss):
-        random = np.random.default_rng(run.seed)
+    photos, network = Photos(run.data, run.work), LandmarkNetwork()
+    heads, covers, judge = Heads(photos, run), Covers(photos, run.seed), None
+    for each in ROUNDS:
+        examples = Examples(each, heads, covers, mine_mistakes(photos, each.recipe, run, judge))
+        if not train(network, each.recipe, run, examples.draw, _loss):
+            return
+        random, path = np.random.default_rng(run.seed), network_path(run, "landmarks")
         samples = [examples.draw(16, random)["grey"] for _ in range(40)]
-        export(network, network_path(run, "landmarks"), ["logits", "landmarks", "lips"], samples)
+        export(network, path, ["logits", "landmarks", "lips"], samples)
+        judge = Network(path.read_bytes())

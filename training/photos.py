@@ -80,15 +80,15 @@ def _load_set(data: Path, work: Path, name: str) -> tuple[list[Photo], list[Labe
 
 
 class Photos:
-    """Portraits, scenes with and without people, wallpapers, and cut-out objects."""
+    """Portraits, scenes with and without people, wallpapers, other things, and cut-out objects."""
 
     def __init__(self, data: Path, work: Path) -> None:
         self.portraits, self.portrait_faces = _load_set(data, work, "portraits")
         self.scenes, self.scene_faces = _load_set(data, work, "scenes-train")
-        self.wallpapers = [
-            Photo(_read(path, cv2.IMREAD_GRAYSCALE), [])
-            for path in sorted((data / "backgrounds").glob("*.png"))
-        ]
+        self.wallpapers, self.things = (
+            [Photo(_read(path, cv2.IMREAD_GRAYSCALE), []) for path in sorted(folder.glob("*.png"))]
+            for folder in (data / "backgrounds", data / "things")
+        )
         self.objects = [
             _read(path, cv2.IMREAD_UNCHANGED)[..., [0, 3]].copy()
             for path in sorted((data / "objects").glob("*.png"))
@@ -96,8 +96,8 @@ class Photos:
 
     def backdrop(self, size: int, random: np.random.Generator) -> Photo:
         """Part of a photo at any scale and angle, with the faces that it happens to show."""
-        kind = random.random()
-        pool = self.scenes if kind < 0.7 else self.wallpapers if kind < 0.88 else self.portraits
+        pools = self.scenes, self.things, self.wallpapers, self.portraits
+        pool = pools[np.searchsorted([0.47, 0.84, 0.93], random.random())]
         picture, faces = pick(pool, random)
         height, width = picture.shape
         side = np.exp(random.uniform(np.log(size * 0.6), np.log(min(size * 6, height, width) + 1)))

@@ -3,12 +3,12 @@
 from typing import Self
 
 import numpy as np
-from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import normalize
 
 from mien.classifiers.base import Classifier, absent_last
 from mien.classifiers.samples import Samples
+from mien.classifiers.sparse_codes import sparse_codes
 from mien.errors import check_number, check_whole
 from mien.jobs import slices
 
@@ -105,11 +105,7 @@ class SparseRepresentation(_InstanceBased):
 
     def scores(self, samples: Samples) -> np.ndarray:
         check_number("sparsity", self.sparsity, 0, above=True)
-        atoms, queries = normalize(self.points_), normalize(samples.dense())
-        # A code is its positive less its negative part, and one more row charges for their sum.
-        charge = np.full(2 * len(atoms), np.sqrt(self.sparsity))
-        system = np.vstack([np.hstack([atoms.T, -atoms.T]), charge])
-        halves = np.array([nnls(system, np.append(query, 0))[0] for query in queries])
-        codes = halves[:, : len(atoms)] - halves[:, len(atoms) :]
+        atoms, queries = (normalize(each.astype(float)) for each in (self.points_, samples.dense()))
+        codes = sparse_codes(atoms, queries @ atoms.T, float(self.sparsity))
         rebuilt = [codes[:, members] @ atoms[members] for members in self.members_.T]
         return -np.linalg.norm(np.array(rebuilt) - queries, axis=2).T

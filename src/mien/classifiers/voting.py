@@ -5,18 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.class_weight import compute_sample_weight
 
 from mien.classifiers.base import Classifier, split_columns
 from mien.classifiers.nearest import NearestCentre
+from mien.classifiers.ranking import nested_recalls
 from mien.classifiers.samples import Samples
 from mien.classifiers.spaces import LDASpace, Space
 from mien.errors import check_whole
-from mien.jobs import run_all
-from mien.splits.folds import Fold, validation_folds
-
-_OUTER_FOLDS, _INNER_FOLDS = 5, 10
-_ENOUGH_TO_RANK_ON = 2000
+from mien.splits.folds import Fold
 
 
 class Projected(Classifier):
@@ -53,35 +49,6 @@ class Projected(Classifier):
 
     def scores(self, samples: Samples) -> np.ndarray:
         return self.voter_.scores(Samples.of(self.space_.map_(samples)))
-
-
-def nested_recalls(
-    candidates: Sequence[Samples], y: np.ndarray, groups: Any, seed: int
-) -> np.ndarray:
-    """For each kind of feature, the mean recall of LDA's nearest centre.
-
-    It is measured over ten inner folds in each of five outer training sets.
-    """
-    kept = np.sort(np.random.default_rng(seed).permutation(len(y))[:_ENOUGH_TO_RANK_ON])
-
-    def folds_of(rows: np.ndarray, count: int) -> list[Fold]:
-        folds = validation_folds(y[rows], None if groups is None else groups[rows], count, seed)
-        return [(rows[train], rows[test]) for train, test in folds if len(train)]
-
-    nested = [folds_of(outer, _INNER_FOLDS) for outer, _ in folds_of(kept, _OUTER_FOLDS)]
-
-    def recall(samples: Samples, folds: list[Fold]) -> float:
-        models = (Projected().learn(samples[train], y[train], y.max() + 1) for train, _ in folds)
-        tests = [test for _, test in folds]
-        scores = [model.scores(samples[test]) for model, test in zip(models, tests, strict=True)]
-        truth = y[np.concatenate(tests)]
-        right = np.concatenate(scores).argmax(axis=1) == truth
-        return float(np.average(right, weights=compute_sample_weight("balanced", truth)))
-
-    def mean_recall(samples: Samples) -> float:
-        return float(np.mean([recall(samples, folds) for folds in nested if folds] or 0))
-
-    return np.array(run_all(mean_recall, candidates))
 
 
 class SpaceVote(Classifier):

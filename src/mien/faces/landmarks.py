@@ -15,6 +15,7 @@ CROP_SIZE = 48
 _USUAL_LANDMARKS = np.array([14.9 + 18.3j, 32.7 + 18.3j, 16.7 + 37j, 30.9 + 37j])
 # Below this logit, the network's landmarks are worse than the usual ones.
 UNSEEN_LOGIT = -2.0
+_SIDEWAYS_DOUBT = 6.0
 
 
 class Fit(NamedTuple):
@@ -63,8 +64,9 @@ def fit_landmarks(regions: Sequence[tuple[np.ndarray, Window]]) -> list[Fit]:
         if turns[index]
     }
     for index, fit in zip(turned, _run(list(turned.values()))[0], strict=True):
-        if fit.logit > fits[index].logit:
-            fits[index] = fit
+        # Few faces lie that way, and every further look is another chance to see a false one.
+        if fit.logit - _SIDEWAYS_DOUBT > fits[index].logit:
+            fits[index] = fit._replace(logit=fit.logit - _SIDEWAYS_DOUBT)
     return fits
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,14 +105,20 @@ class Method:
         self, samples: Samples, labels: np.ndarray, groups: Any, seed: int, calibrated: bool = True
     ) -> Fitted:
         """Fit copies of the steps and the classifier. Inner folds keep each group whole."""
-        steps = [clone(step) for step in self.steps]
-        for step in steps:
-            samples = Samples.of(step.fit_transform(samples.dense()))
+        steps: list[Any] = []
+        if self.steps:
+            steps, samples = samples.fit_once(self.steps, partial(self._fit_steps, samples))
         classifier = clone(self.classifier)
         if not isinstance(classifier, Classifier):
             classifier = Adapted(classifier)
         classifier.set_params(random_state=seed)
         return Fitted(steps, classifier.fit(samples, labels, groups, calibrated=calibrated))
+
+    def _fit_steps(self, samples: Samples) -> tuple[list[Any], Samples]:
+        steps, values = [clone(step) for step in self.steps], samples.dense()
+        for step in steps:
+            values = step.fit_transform(values)
+        return steps, Samples.of(values)
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
         """Refuse what cannot fit for this many images, with `at_once` such methods running."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mien.classifiers import SVM, LDASpace, PCASpace, Projected, SpaceVote
-from mien.classifiers.voting import nested_recalls
+from mien.classifiers.ranking import nested_recalls
 from mien.evaluation.papers.replication import Replication
 from mien.evaluation.papers.reproduction import Paper, Reproduction
 from mien.methods.recipes import CLASSIFIERS, SCALES

@@ -133,14 +133,13 @@ class Replication:
         experiments = [replace(self._new_people, plan=each, grouped=False) for each in plans]
 
         def outcomes(family: list[int]) -> dict[int, Outcome]:
-            samples = methods[family[0]].prepared(self.cropped.clean).sharing_fits()
-            return {
-                index: Outcome(
-                    [experiment.run(methods[index], samples) for experiment in experiments],
-                    self._new_people.run(methods[index], samples),
-                )
-                for index in family
-            }
+            samples = methods[family[0]].prepared(self.cropped.clean)
+            results: dict[int, list[Evaluation]] = {index: [] for index in family}
+            for experiment in (*experiments, self._new_people):
+                shared = samples.sharing_fits() if len(family) > 1 else samples
+                for index in family:
+                    results[index].append(experiment.run(methods[index], shared))
+            return {index: Outcome(runs[:-1], runs[-1]) for index, runs in results.items()}
 
         # With few families, it is their folds that keep every thread busy.
         if len(families) > 4 * thread_count():
