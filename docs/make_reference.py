@@ -1,10 +1,15 @@
 """Write the pages and pictures that follow from the code: uv run python docs/make_reference.py"""
 
+import io
 import math
 import re
+import tempfile
+from itertools import permutations
 from pathlib import Path
 
+import numpy as np
 import typer
+from PIL import Image
 from matplotlib.figure import Figure
 from python_reference import python_reference, record_table, record_type
 
@@ -73,9 +78,42 @@ def gallery() -> Figure:
     return figure
 
 
+def made_up_study(events: Path) -> mien.Study:
+    """24 participants who smile a little at one kind of clip and frown at another."""
+    random, records = np.random.default_rng(0), []
+    effects = {"rest": (0, 0), "comedy": (0.6, 0), "tragedy": (0, 0.35)}
+    orders, rows = list(permutations(effects)), []
+    for number in range(24):
+        keenness, mood = random.uniform(0.1, 1), random.uniform(0.03, 0.1, 2)
+        for place, condition in enumerate(orders[number % len(orders)]):
+            rows.append(f"p{number},{8 * place + 2},5,{condition}\n")
+            effect = keenness * np.array(effects[condition])
+            for step in range(80):
+                rise = 1 / (1 + math.exp((32 - step) / 3))
+                happy, sad = (mood + rise * effect + random.normal(0, 0.01, 2)).clip(0, 1)
+                face = {"status": "ok", "person": 0, "width": 99, "height": 99, "readable": True}
+                face |= {"p_neutral": 1 - happy - sad, "p_happiness": happy, "p_sadness": sad}
+                records.append({"file": f"p{number}.mp4", "time": 8 * place + step / 10, **face})
+    events.write_text("participant,onset,duration,condition\n" + "".join(rows))
+    return mien.summarize(records, events=events, baseline="rest")
+
+
+def study_picture() -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        study = made_up_study(Path(folder) / "events.csv")
+    halves = []
+    for plot in (mien.reports.plot_conditions, mien.reports.plot_time_course):
+        figure = plot(study)
+        figure.set_figheight(2.3)
+        figure.savefig(buffer := io.BytesIO(), dpi=130)
+        halves.append(np.asarray(Image.open(buffer).convert("RGB")))
+    return Image.fromarray(np.hstack(halves))
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
     gallery().savefig(DOCS / "images" / "patterns.jpg", dpi=100, pil_kwargs={"quality": 88})
     annotated = mien.reports.annotate(PHOTO, mien.Recognizer().predict(PHOTO))
     annotated.save(DOCS / "images" / "annotated.jpg", quality=90)
+    study_picture().save(DOCS / "images" / "study.png")

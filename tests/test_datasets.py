@@ -106,6 +106,7 @@ def test_fer2013_and_fer_plus(tmp_path):
     "text",
     [
         "file,label,subject\nd/a.png,happy,7\nd/b.png,pain,7\n",
+        "file,label,subject\nd/a.png,\uff48appy.,7.00\nd/b.png,pain,7\n",
         "\ufeffFile ; LABEL ;Subject\r\n\r\n d\\a.png ; Happy ;007\r\n;;\r\nD\\B.PNG;pain;7.0\r\n",
         "My study\nsep=\t\nimage\temotion\tperson\n"
         '"d/a.png"\thappy\t7\nd/b.png\tpain\t7\nd/b.png\tpain\t7',
@@ -129,6 +130,7 @@ def test_tables_as_people_save_them(text, tmp_path):
         (b"file,who\na.png,x\n", "no column 'label'"),
         (b"file,label\na,b.png,sad\n", "line 2: there are more cells"),
         (b"file,label,subject\na.png,sad,1\nb.png,sad,\n", "line 3: the subject is missing"),
+        (b"file,label,subject\na.png,sad,NA\nb.png,sad,NaN\n", "line 3: the subject is missing"),
         (b"file,label,split\na.png,sad,maybe\n", "line 2: the split 'maybe'"),
         (b"file,label\na.png,sad\na.png,fear\n", "line 3: a.png is listed before"),
         (b'file,label,note\na.png,sad,"so\nb.png,sad,\n', "line 2: a quotation mark"),

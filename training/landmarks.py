@@ -1,7 +1,7 @@
 """The network that confirms a face, says which way up it lies, and finds its eyes and lips.
 
-The detector must be trained first: its mistakes are this network's negative examples. A second round
-of training dwells on those mistakes that the first round's network makes too.
+The detector must be trained first: its mistakes are this network's negative examples. A second
+round of training dwells on those mistakes that the first round's network makes too.
 """
 
 from dataclasses import dataclass

@@ -28,6 +28,16 @@ def network_path(run: Run, name: str) -> Path:
     return run.work / "networks" / f"{name}.onnx"
 
 
+def _from_the_heads_on(model: onnx.ModelProto) -> list[str]:
+    """The nodes of modules with "head" in their names, and all that follow from them."""
+    names, values = [], set[str]()
+    for node in model.graph.node:
+        if "head" in node.name or values.intersection(node.input):
+            names.append(node.name)
+            values.update(node.output)
+    return names
+
+
 def export(
     network: nn.Module,
     path: Path,
@@ -37,8 +47,8 @@ def export(
 ) -> None:
     """Write a network that takes batches of uint8 pictures like the `samples`.
 
-    The samples set the range of each layer's values. Modules with "head" in their names keep their
-    floating-point weights, so that the outputs are not rounded to 256 steps.
+    The samples set the range of each layer's values. The heads stay in floating point, so that the
+    outputs are not rounded to 256 steps.
     """
     axes = {0: "batch", 1: "height", 2: "width"} if any_size else {0: "batch"}
     network = network.eval().cpu().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
@@ -59,7 +69,7 @@ def export(
         path,
         _Samples(samples),
         op_types_to_quantize=QUANTISED_OPERATORS,
-        nodes_to_exclude=[node.name for node in model.graph.node if "head" in node.name],
+        nodes_to_exclude=_from_the_heads_on(model),
         per_channel=True,
         # With 7-bit weights no sum can overflow on CPUs without VNNI, so all give the same answer.
         reduce_range=True,

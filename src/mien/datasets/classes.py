@@ -1,5 +1,6 @@
 """Class names, and their usual spellings."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -20,7 +21,7 @@ _NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *w
 
 def class_name(label: str) -> str:
     """The standard name of an expression; any other label as typed."""
-    return _NAMES.get(label.strip().lower(), label.strip())
+    return _NAMES.get(fold(label), label.strip())
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
@@ -30,13 +31,15 @@ def in_order(labels: Iterable[str]) -> list[str]:
 
 
 def fold(text: str) -> str:
-    """Text without its case, spacing and Unicode form."""
-    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+    """Text without its case, spacing, Unicode form and any full stop at its end."""
+    return re.sub(
+        r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", " ".join(text.split()))
+    ).casefold()
 
 
 def identifier(cell: str) -> str:
     """A name as it compares with others. Spreadsheets turn 007 into 7 or 7.0, and these are one."""
-    whole = cell.strip().removesuffix(".0")
+    whole = re.sub(r"\.0+$", "", cell.strip())
     return str(int(whole)) if whole.isdecimal() and len(whole) < 100 else fold(cell)
 
 

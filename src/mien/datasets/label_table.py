@@ -69,7 +69,9 @@ def _labelled(
     path: Path, rows: list[Row], videos: bool, locator: Locator, skipped: Skipped
 ) -> Iterator[tuple[Row, Path, Example]]:
     spelling = one_spelling(class_name(row.cells["label"]) for row in rows)
-    given = [c for c in ("subject", "split") if any(row.cells.get(c) for row in rows)]
+    given = [
+        c for c in ("subject", "split") if not all(is_missing(row.cells.get(c, "")) for row in rows)
+    ]
     for row in rows:
         cells, where = row.cells, f"{path}, line {row.line}"
         name = cells["file"].replace("\\", "/")
@@ -77,7 +79,8 @@ def _labelled(
             skipped["with no label"].append(name or f"line {row.line}")
             continue
         for column in given if videos else ("file", *given):
-            if not cells[column]:
+            # NA may be someone's initials, as it is in JAFFE.
+            if is_missing(cells[column]) and cells[column].lower() != "na":
                 raise InputError(f"{where}: the {column} is missing.")
         split = split_name(cells["split"]) if "split" in given else None
         if "split" in given and split is None:

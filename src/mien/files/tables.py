@@ -13,7 +13,7 @@ from mien.errors import InputError
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "#div/0!", "#value!", "#ref!", "#name?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _HEADER_LINES = 20

@@ -1,4 +1,4 @@
-"""Change a method's parameters by their plain names, whichever of its parts has them."""
+"""Change a method's parameters by their plain names, whichever of its components has them."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -17,42 +17,49 @@ from mien.methods.method import Method
 _INTERNAL = {"name", "size", "n_jobs", "network", "parts", "space", "voter", "random_state"}
 
 
-def _keys(part: Any) -> dict[str, str]:
-    """For each key that a user may set on one part, the parameter's full name."""
-    if isinstance(part, Feature):
-        names = ["mirror", "root"] if isinstance(part.descriptor, CodeHistogram) else ["mirror"]
-    elif isinstance(part, Crop):
-        names = [] if part == NETWORK_CROP else [field.name for field in fields(part)]
-    elif isinstance(part, LocalPattern):
-        names = ["grid", "mapping", *part.pattern.defaults]
+def _keys(component: Any) -> dict[str, str]:
+    """For each key that a user may set on one component, the parameter's full name."""
+    if isinstance(component, Feature):
+        names = (
+            ["mirror", "root"] if isinstance(component.descriptor, CodeHistogram) else ["mirror"]
+        )
+    elif isinstance(component, Crop):
+        names = [] if component == NETWORK_CROP else [field.name for field in fields(component)]
+    elif isinstance(component, LocalPattern):
+        names = ["grid", "mapping", *component.pattern.defaults]
     else:
-        names = list(part.get_params())
+        names = list(component.get_params())
     keys = {name.rpartition("__")[2]: name for name in names}
     return {key: name for key, name in keys.items() if key not in _INTERNAL}
 
 
-def _parts(method: Method) -> list[Any]:
-    of_features = [part for each in method.features for part in (each, each.crop, each.descriptor)]
+def _components(method: Method) -> list[Any]:
+    of_features = [
+        component for each in method.features for component in (each, each.crop, each.descriptor)
+    ]
     return [*of_features, *method.steps, method.classifier]
 
 
 def settable(method: Method) -> set[str]:
     """The keys that `with_settings` can change."""
-    return {key for part in _parts(method) for key in _keys(part)}
+    return {key for component in _components(method) for key in _keys(component)}
 
 
 def all_settings(method: Method) -> dict[str, str]:
-    """Every choice that a method holds, as text. Where its parts differ, each value is given."""
+    """Every choice that a method holds, as text. Where its components differ, each value is given."""
     found: dict[str, dict[str, None]] = {
         "detector": {method.detector: None},
         "classifier": {type(method.classifier).__name__: None},
         "size": dict.fromkeys(str(feature.crop.size) for feature in method.features),
     }
-    for part in _parts(method):
-        values = part.get_params() if isinstance(part, BaseEstimator) else vars(part)
-        if isinstance(part, LocalPattern):
-            values = {**part.pattern.defaults, **{k: v for k, v in values.items() if v is not None}}
-        for key, name in _keys(part).items():
+    for component in _components(method):
+        values = component.get_params() if isinstance(component, BaseEstimator) else vars(component)
+        if isinstance(component, LocalPattern):
+            values = {
+                **component.pattern.defaults,
+                **{k: v for k, v in values.items() if v is not None},
+            }
+        for key, name in _keys(component).items():
             found.setdefault(key, {})[as_text(values.get(name))] = None
     return {key: " and ".join(values) for key, values in found.items()}
 
@@ -67,13 +74,13 @@ def as_text(value: Any) -> str:
 
 
 def with_settings(method: Method, settings: Mapping[str, Any]) -> Method:
-    """A copy in which every part that has one of these parameters takes its value."""
+    """A copy in which every component that has one of these parameters takes its value."""
 
-    def changed(part: Any) -> Any:
-        changes = {name: settings[key] for key, name in _keys(part).items() if key in settings}
-        if isinstance(part, BaseEstimator):
-            return clone(part).set_params(**changes)
-        return replace(part, **changes)
+    def changed(component: Any) -> Any:
+        changes = {name: settings[key] for key, name in _keys(component).items() if key in settings}
+        if isinstance(component, BaseEstimator):
+            return clone(component).set_params(**changes)
+        return replace(component, **changes)
 
     features = tuple(
         replace(changed(each), crop=changed(each.crop), descriptor=changed(each.descriptor))

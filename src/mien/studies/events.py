@@ -96,6 +96,9 @@ def _extra_columns(header: Header, taken: Collection[str]) -> dict[str, str]:
 
 
 def _carried(cell: str, decimal_comma: bool) -> str | None:
+    """A cell as it was typed, but with a number in the form that pandas and R read."""
     if is_missing(cell):
         return None
-    return cell.replace(",", ".") if decimal_comma and re.fullmatch(r"-?\d+,\d+", cell) else cell
+    if re.fullmatch(r"[-\u2212]?\d+([.,]\d+)?" if decimal_comma else r"\u2212[\d.]+", cell):
+        return cell.replace(",", ".").replace("\u2212", "-")
+    return cell
