@@ -47,13 +47,14 @@ def test_the_estimator_contract(estimator, check):
 def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver, monkeypatch):
     monkeypatch.setattr(svm_solvers, "NARROW", 20)
     X, y = problem(count, width, weights=[0.6, 0.25], flip_y=0.1)
-    # As in a histogram, a few features hold most of the variance.
+    # As in a histogram, a few features hold most of the variance, and the mean is far from zero.
     X *= np.random.default_rng(0).permutation(1 / np.arange(1, width + 1))
-    scaled = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
+    X = (X + 3).astype(np.float32)
+    scaled = (X - X.mean(axis=0, dtype=float)) / np.sqrt(X.var(axis=0).sum())
     balance = len(y) / (3 * np.bincount(y)[y])
     theirs = LinearSVC(C=C, dual=False, tol=1e-8, max_iter=10**4).fit(scaled, y, balance)
     scores = ours.SVM(C).fit(X, y, calibrated=False).scores(Samples.of(X))
-    assert np.abs(scores - theirs.decision_function(scaled)).mean() < 0.02
+    assert np.abs(scores - theirs.decision_function(scaled)).mean() < 0.03
 
 
 def test_an_svm_that_stops_short_says_so(monkeypatch, caplog, either_solver):

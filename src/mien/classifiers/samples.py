@@ -236,7 +236,8 @@ class _FoldMap(LinearMap):
 
 def _combined(samples: Samples, scales: np.ndarray, dual: np.ndarray) -> np.ndarray:
     """The rows' features, summed by each column of `dual`, and scaled part by part."""
-    sums = samples.sum_chunks(lambda x, rows: dual[rows].T.astype(x.dtype) @ x)
+    # At a high cost the terms are large and all but cancel, which single precision cannot bear.
+    sums = samples.sum_chunks(lambda x, rows: dual[rows].T @ x.astype(float))
     return (sums * np.repeat(scales, samples.widths)).astype(np.float32)
 
 

@@ -90,11 +90,16 @@ class SVM(Classifier):
         shares = np.array(self.shares, object).ravel()
         return Cs, [check_number("Each share", share, 0, 1, above=True) for share in shares]
 
-    def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> np.ndarray:
+    def _tune(
+        self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any
+    ) -> np.ndarray | None:
         """Raise C until it stops helping, and then try the other shares at that C."""
+        Cs, shares = self._candidates()
+        if len(Cs) == len(shares) == 1:
+            self.C_, self.share_ = Cs[0], shares[0]
+            return None
         truth = y[np.concatenate([test for _, test in folds])]
         splits = [(samples[train], y[train], samples[test]) for train, test in folds]
-        Cs, shares = self._candidates()
         least, best = np.inf, np.empty(0)
         for share in shares:
             paths = [

@@ -1,12 +1,11 @@
 """Three solvers for one problem: a linear SVM for each class against the rest.
 
 Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features.
-liblinear does it for narrow features. For wide ones it is slow, takes no Gram matrix, and copies
+liblinear does it for many narrow rows. For wide ones it is slow, takes no Gram matrix, and copies
 its input at four times the size. Each yields a solution for each of several costs in turn.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 from numba import uint64
@@ -18,17 +17,20 @@ from mien.jobs import log, run_all
 from mien.kernels import kernel
 
 NARROW = 256
+# Up to this many samples, even narrow features are solved sooner from the Gram matrix.
+_SMALL = 1000
 # How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
 _MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
-_MAX_SWEEPS, _MAX_STEPS = 200, 20_000
+_MAX_SWEEPS, _MAX_STEPS = 100, 20_000
+_STEP_LENGTHS = np.append(0, np.geomspace(1e-6, 1, 50))[:, None]
 
 
 def solve(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
 ) -> Iterator[LinearMap]:
     """`signs` is (classes, samples). Each part's inner products count `weights` times."""
-    width = sum(samples.widths)
-    if width <= NARROW and width < len(samples):
+    is_small = samples.few and len(samples) <= _SMALL
+    if sum(samples.widths) <= NARROW and not is_small:
         return _solve_narrow(samples, signs, weights, costs)
     return (_solve_few if samples.few else _solve_many)(samples, signs, weights, costs)
 
@@ -44,9 +46,7 @@ def _liblinear(features: np.ndarray, signs: np.ndarray, cost: np.ndarray) -> np.
     def fit(targets: np.ndarray) -> np.ndarray:
         if targets.min() == targets.max():
             return np.append(np.zeros(features.shape[1]), targets[0])
-        svm = LinearSVC(
-            dual=False, tol=_GRADIENT_TOLERANCE / 10, max_iter=_MAX_STEPS, random_state=0
-        )
+        svm = LinearSVC(dual=False, tol=_GRADIENT_TOLERANCE, max_iter=_MAX_STEPS, random_state=0)
         svm.fit(features, targets, sample_weight=cost)
         _warn_if_unfinished(svm.n_iter_)
         return np.append(svm.coef_, svm.intercept_)
@@ -105,28 +105,47 @@ class DualSolver:
     """Solves from a Gram matrix alone, so that time does not depend on the number of features."""
 
     def __init__(self, gram: np.ndarray, signs: np.ndarray) -> None:
-        self._gram, self._signs = gram, signs
-        self._with_bias = np.add(gram, 1, dtype=np.float32)
+        # The one stands for the bias.
+        self._gram, self._signs = gram + 1, signs
+        self._single = self._gram.astype(np.float32)
         self._dual, self._scores = np.zeros(signs.shape), np.zeros(signs.shape, np.float32)
         self._converges = True
 
     def solve(self, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(samples, classes) coefficients and each class's bias, from the last cost's onwards."""
         if self._converges:
-            self._converges = _descend(self._with_bias, self._signs, cost, self._dual, self._scores)
-        if self._converges:
-            return self._dual.T.copy(), self._dual.sum(axis=1)
+            self._converges = _descend(self._single, self._signs, cost, self._dual, self._scores)
         # Descent crawls where classes overlap and the cost is high. Newton's method does not.
-        lengths, directions = self._principal_axes
-        solution = _liblinear(directions * lengths, self._signs, cost)
-        return directions / lengths @ solution[:, :-1].T, solution[:, -1]
+        if not self._converges:
+            for signs, dual in zip(self._signs, self._dual, strict=True):
+                _newton(self._gram, signs, cost, dual)
+        return self._dual.T.copy(), self._dual.sum(axis=1)
 
-    @cached_property
-    def _principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
-        values, vectors = np.linalg.eigh(self._gram)
-        # Gram matrices are summed in single precision, so the smallest values are only its noise.
-        kept = values >= 1e-7 * values[-1]
-        return np.sqrt(values[kept].clip(1e-12)), vectors[:, kept]
+
+def _newton(gram: np.ndarray, signs: np.ndarray, cost: np.ndarray, dual: np.ndarray) -> None:
+    """The finite Newton method (Keerthi and DeCoste 2005) for one class, from and into `dual`.
+
+    Each step fits the samples that fall short of the margin, and it ends when those stay the same.
+    """
+    scores = gram @ dual
+    for _ in range(_MAX_STEPS):
+        short = signs * scores < 1
+        fit = np.zeros(len(dual))
+        system = gram[np.ix_(short, short)] + np.diag(0.5 / cost[short])
+        fit[short] = np.linalg.solve(system, signs[short])
+        fit_scores = gram @ fit
+        if np.array_equal(signs * fit_scores < 1, short):
+            dual[:] = fit
+            return
+        # Of many lengths of step, take the best.
+        trials = dual + _STEP_LENGTHS * (fit - dual)
+        trial_scores = scores + _STEP_LENGTHS * (fit_scores - scores)
+        losses = (trials * trial_scores).sum(axis=1) / 2
+        losses += np.square(np.maximum(1 - signs * trial_scores, 0)) @ cost
+        if (best := losses.argmin()) == 0:
+            return
+        dual[:], scores = trials[best], trial_scores[best]
+    _warn_if_unfinished(_MAX_STEPS)
 
 
 def _solve_few(
@@ -147,7 +166,7 @@ class _Primal:
         self._samples, self._signs = samples, signs
         self._scale, self._mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
         self.start = np.zeros(len(signs) * (len(self._mean) + 1))
-        self.gradient_size = np.inf
+        self.value = self.gradient_size = np.inf
 
     def as_map(self, flat: np.ndarray) -> LinearMap:
         table = flat.reshape(len(self._signs), -1)
@@ -174,21 +193,27 @@ class _Primal:
         slopes = (slopes - np.outer(bias, self._mean)) * self._scale
         gradient = (np.column_stack([slopes, bias * self._BIAS_SCALE]) + penalised).ravel()
         self.gradient_size = float(np.linalg.norm(gradient))
-        return loss + flat @ penalised.ravel() / 2, gradient
+        self.value = loss + flat @ penalised.ravel() / 2
+        return self.value, gradient
+
+    @property
+    def slope(self) -> float:
+        """The last gradient's size relative to its value: at a high cost, both may be tiny."""
+        return self.gradient_size / np.sqrt(self.value)
 
 
 def _solve_many(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
 ) -> Iterator[LinearMap]:
-    """L-BFGS, from the last cost's solution, until the gradient has shrunk as liblinear's must."""
+    """L-BFGS, from the last cost's solution, until the gradient has all but vanished."""
     objective = _Primal(samples, signs, weights)
     flat = objective.start
     for cost in costs:
         objective(objective.start, cost)
-        enough = _GRADIENT_TOLERANCE * objective.gradient_size
+        enough = _GRADIENT_TOLERANCE * objective.slope
 
         def stop_if_done(intermediate_result: OptimizeResult, enough: float = enough) -> None:
-            if objective.gradient_size <= enough:
+            if objective.slope <= enough:
                 raise StopIteration
 
         options = {"maxiter": _MAX_STEPS, "maxfun": 2 * _MAX_STEPS, "ftol": 0, "gtol": 0}

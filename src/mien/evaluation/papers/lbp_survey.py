@@ -15,7 +15,7 @@ PAPER = Paper(
     "Slimani, Kas, El merabet, Ruichek and Messoussi (2020): Local feature extraction based facial "
     "emotion recognition: a survey. International Journal of Electrical and Computer Engineering",
     (
-        "The paper gives no crop. Ours is two eye distances wide, and blurred by 0.75% of that.",
+        "The paper gives no crop. Ours is two eye distances wide, and is not blurred.",
         "It gives no C for its SVM. Ours is 1000.",
         "Half of the 46 definitions are our interpretations of sources that we have not seen.",
     ),
@@ -36,7 +36,7 @@ FOR_KDEF_AND_MUG: dict[str, dict[str, Any]] = {
     "gtuc": {"threshold": 1},
 }
 # The paper gives neither its crop nor its C. These are one choice for every descriptor and set.
-READINGS: dict[str, Any] = {"blur": 0.0075, "C": 1000.0}
+READINGS: dict[str, Any] = {"C": 1000.0}
 FAR = 0.05
 FRAMES = 4
 
