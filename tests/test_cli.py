@@ -135,25 +135,32 @@ def test_train_evaluate_and_features(folders, tmp_path):
     assert Image.open(tmp_path / "why.png").width > 300
 
 
+CTRL_C_AT_THE_FIRST_SCORE = """
+import logging, signal
+from mien.cli import main
+
+def interrupt(record):
+    if "mean recall" in record.msg:
+        signal.raise_signal(signal.SIGINT)
+    return True
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+logging.getLogger("mien").addFilter(interrupt)
+main()
+"""
+
+
 def test_an_interrupted_comparison_keeps_its_rows(folders, tmp_path):
-    methods = [
-        word for name in ("lmebp", "lbp", "ltp", "lgs", "hog", "ldp") for word in ("--method", name)
-    ]
-    command = ["compare", folders, *methods, "--json", "-j", "1", "-o", tmp_path / "rows.jsonl"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    process = subprocess.Popen(
-        [*MIEN, *command], **pipes, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    methods = ["--method", "lmebp", "--method", "lbp", "--method", "hog"]
+    command = ["compare", folders, *methods, "--json", "-o", tmp_path / "rows.jsonl"]
+    process = subprocess.run(
+        [sys.executable, "-c", CTRL_C_AT_THE_FIRST_SCORE, *command], capture_output=True, text=True
     )
-    next(line for line in process.stderr if "mean recall" in line)
-    process.send_signal(signal.SIGINT)
-    early = json.loads(process.communicate()[0])
-    assert process.returncode == 130 and 1 <= len(early) < 7
+    assert process.returncode == 130 and "Interrupted" in process.stderr
+    (early,) = json.loads(process.stdout)
     final = {row["method"]: row for row in json.loads(run(*command, "--resume").stdout)}
-    assert len(final) == len((tmp_path / "rows.jsonl").read_text().splitlines()) == 7
-    assert (
-        final["lmebp"]["extraction_ms"]
-        == next(r for r in early if r["method"] == "lmebp")["extraction_ms"]
-    )
+    assert len(final) == len((tmp_path / "rows.jsonl").read_text().splitlines()) == 4
+    assert final[early["method"]]["extraction_ms"] == early["extraction_ms"]
 
 
 def test_a_comparison_is_not_resumed_with_other_labels(folders, tmp_path):

@@ -42,13 +42,14 @@ MIXED = np.uint8(
     [LocalPattern(), HOG(), Gabor(2, 2), MultiBlockLBP(), MSFLBP(), GMRF(5), SAAE(), Embedding()],
 )
 def test_the_same_features_alone_in_a_batch_and_on_any_threads(descriptor):
-    batch = clone(descriptor).set_params(n_jobs=3).fit_transform(NOISE)
-    assert batch.dtype == np.float32 and batch.shape == (9, descriptor.length((64, 64)))
-    assert np.array_equal(batch[4], clone(descriptor).set_params(n_jobs=1).transform(NOISE[4:5])[0])
-    assert np.array_equal(batch, descriptor.transform(NOISE / 255))
-    assert descriptor.transform(NOISE[:0]).shape == (0, batch.shape[1])
+    crops = NOISE[:, :48, :48]
+    batch = clone(descriptor).set_params(n_jobs=3).fit_transform(crops)
+    assert batch.dtype == np.float32 and batch.shape == (9, descriptor.length((48, 48)))
+    assert np.array_equal(batch[4], clone(descriptor).set_params(n_jobs=1).transform(crops[4:5])[0])
+    assert np.array_equal(batch, descriptor.transform(crops / 255))
+    assert descriptor.transform(crops[:0]).shape == (0, batch.shape[1])
     with pytest.raises(MienError, match="stack of grey images"):
-        descriptor.transform(NOISE[0])
+        descriptor.transform(crops[0])
 
 
 def test_descriptors_and_classifiers_work_in_a_grid_search(data):

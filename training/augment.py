@@ -34,7 +34,7 @@ def relight(pictures: np.ndarray, random: np.random.Generator, strength: float =
     lit = (pictures / np.float32(255)) ** np.exp(amounts(0.25))
     ramp = np.linspace(-1, 1, size, dtype=np.float32)
     lit *= np.exp(amounts(0.2) * ramp + amounts(0.12) * ramp[:, None] - abs(amounts(0.25)))
-    for picture, softness in zip(lit, random.uniform(-0.8, 1, count) ** 3, strict=True):
+    for picture, softness in zip(lit, np.power(random.uniform(-0.8, 1, count), 3), strict=True):
         blurred = cv2.GaussianBlur(picture, (5, 5), 1.1)
         picture += (blurred - picture) * (softness if softness > 0 else 2.5 * softness)
     lit += random.standard_normal((size, size), np.float32) * amounts(0.008)

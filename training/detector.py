@@ -63,7 +63,7 @@ class Scenes:
         canvas, marked = self.photos.backdrop(CANVAS, random)
         middle = CANVAS / 2 * (1 + 1j)
         faces = [
-            MarkedFace(window, sure and abs(np.angle(window.across)) < 0.8)
+            MarkedFace(window, sure and bool(abs(np.angle(window.across)) < 0.8))
             for window, sure in marked
             if abs(window.centre - middle) < CANVAS
         ]
@@ -102,7 +102,7 @@ class Scenes:
         if random.random() < BLURRED_SHARE:
             patch = blur(patch, side * random.uniform(0.02, 0.05), random)
         if random.random() < SIDEWAYS_SHARE:
-            patch = np.rot90(patch, random.integers(1, 4))
+            patch = np.rot90(patch, int(random.integers(1, 4)))
         if random.random() < 0.5:
             patch = patch[:, ::-1]
         contrast = random.uniform(0.2, 1.1)

@@ -45,7 +45,7 @@ class Examples:
     def __init__(self, data: Path, work: Path) -> None:
         fer, labels = load_ferplus(data, "train"), load_labels(work, "ferplus")
         rows = np.flatnonzero(fer["usable"] & np.isfinite(labels.landmarks).all(axis=1))
-        self.faces = [labels.face(row, fer["images"][row]) for row in rows]
+        self.faces = [labels.face(row, fer["images"][row]) for row in rows.tolist()]
         votes = fer["votes"][rows, :VOTED_CLASSES]
         votes = votes / votes.sum(axis=1, keepdims=True)
         self.targets = {

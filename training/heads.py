@@ -28,7 +28,7 @@ class Heads:
         self._photos = photos
         fer, labels = load_ferplus(run.data, "train"), load_labels(run.work, "ferplus")
         rows = np.flatnonzero(fer["usable"] & np.isfinite(labels.landmarks).all(axis=1))
-        crops = [labels.face(row, fer["images"][row]) for row in rows]
+        crops = [labels.face(row, fer["images"][row]) for row in rows.tolist()]
         random = np.random.default_rng(run.seed)
         self.decoys = [
             self._surround(replace(face, picture=photos.clutter(CROP, random)), random, 0)

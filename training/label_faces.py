@@ -70,7 +70,7 @@ def find_faces(models: Path, picture: np.ndarray, zoom: float) -> np.ndarray:
     rows = yunet(models).detect(view)[1]
     if rows is None:
         return np.empty((0, 15), np.float32)
-    rows[:, :14] /= zoom
+    rows[:, :14] = rows[:, :14] / zoom
     return rows
 
 

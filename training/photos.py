@@ -40,7 +40,7 @@ class Photo(NamedTuple):
 
 
 def pick(items: Sequence[T], random: np.random.Generator) -> T:
-    return items[random.integers(len(items))]
+    return items[int(random.integers(len(items)))]
 
 
 @cache

@@ -58,7 +58,7 @@ class Teacher(nn.Module):
 
 def _optimisers(teacher: Teacher, recipe: Recipe) -> list[Optimizer]:
     blocks = teacher.backbone.encoder.layer[FROZEN_BLOCKS:]
-    groups = [
+    groups: list[dict] = [
         {"params": [*teacher.head.parameters(), *teacher.backbone.layernorm.parameters()]},
         *(
             {"params": list(block.parameters()), "lr": recipe.rate * RATE_DECAY**depth}

@@ -40,7 +40,7 @@ def warm_start(network: nn.Module, path: Path, grey: np.ndarray) -> None:
         filters, bias = next(exported, (None, None))
         if filters is None:
             # A block that the file lacks starts out by adding little.
-            norm.weight *= 0.3
+            norm.weight.mul_(0.3)
             return
         wanted = functional.conv2d(
             inputs[0], filters, bias, convolution.stride, convolution.padding
