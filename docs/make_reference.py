@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from PIL import Image
 from matplotlib.figure import Figure
+from PIL import Image
 from python_reference import python_reference, record_table, record_type
 
 import mien

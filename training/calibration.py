@@ -6,16 +6,29 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mien.datasets.classes import EXPRESSIONS
+from mien.measurements.actions import ACTIONS
 from training.examples import POSE_UNIT, split_heads
 from training.expression import MAP_SIZE, STUDENT_HEADS, ExpressionNetwork, Lessons
+from training.labels import BLENDSHAPES
 from training.onnx_files import export, network_path
 from training.trainer import Run, load_trained
 
 # These were chosen on FER+ validation and on the odd-numbered people of KDEF, CK+ and London.
 # FER+'s raters call a great deal neutral, and FER2013's own labels know more fear and anger.
-FER2013_SHARE = 0.3
-OFFSETS = dict.fromkeys(EXPRESSIONS, 0.0)
+FER2013_SHARE = 0.25
+OFFSETS = {
+    "neutral": 0.0,
+    "happiness": -0.4,
+    "surprise": -0.2,
+    "sadness": -0.4,
+    "anger": 0.0,
+    "disgust": 0.4,
+    "fear": 0.6,
+    "contempt": 0.6,
+}
 TEMPERATURE = 0.7
+# The network learns more actions than pass the checks in benchmarks/accuracy.py.
+SHIPPED_ACTIONS = [list(BLENDSHAPES).index(name) for name in ACTIONS]
 OUTPUTS = ("probabilities", "actions", "pose", "obstacles", "embedding")
 
 
@@ -43,7 +56,7 @@ class Shipped(nn.Module):
         logits = (1 - FER2013_SHARE) * votes + FER2013_SHARE * searched + self.offsets
         return (
             (logits / TEMPERATURE).softmax(1),
-            heads["actions"].sigmoid(),
+            heads["actions"][:, SHIPPED_ACTIONS].sigmoid(),
             heads["pose"] * POSE_UNIT,
             heads["obstacles"].sigmoid(),
             torch.cat([functional.avg_pool2d(early, 2), late], dim=1).flatten(1),

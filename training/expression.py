@@ -112,7 +112,7 @@ def _principal_components(features: np.ndarray) -> np.ndarray:
     """The leading components, half whitened so that the faint ones count too."""
     centred = features - features.mean(axis=0)
     variances, directions = np.linalg.eigh(centred.T @ centred)
-    components = centred @ directions[:, -FEATURES:] / variances[-FEATURES:] ** 0.25
+    components = centred @ directions[:, -FEATURES:] / variances[-FEATURES:].clip(1e-6) ** 0.25
     return components / components.std()
 
 

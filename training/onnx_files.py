@@ -38,6 +38,14 @@ def _from_the_heads_on(model: onnx.ModelProto) -> list[str]:
     return names
 
 
+def _declare_shapes(model: onnx.ModelProto, examples: Sequence[torch.Tensor]) -> None:
+    """The exporter leaves some outputs' lengths unknown, and mien reads them from the file."""
+    for output, example in zip(model.graph.output, examples, strict=True):
+        dimensions = output.type.tensor_type.shape.dim
+        for dimension, length in zip(dimensions[1:], example.shape[1:], strict=True):
+            dimension.dim_value = length
+
+
 def export(
     network: nn.Module,
     path: Path,
@@ -63,6 +71,8 @@ def export(
         dynamo=False,
     )
     model = onnx.load_from_string(buffer.getvalue())
+    if not any_size:
+        _declare_shapes(model, network(torch.from_numpy(samples[0])))
     path.parent.mkdir(exist_ok=True)
     quantization.quantize_static(
         model,

@@ -29,9 +29,10 @@ CALLED_FOR = {
     "jaw_drop": "surprise",
     "upper_lip_raise": "disgust",
     "lip_stretch": "fear",
-    "chin_raise": "sadness",
 }
 FEWEST_CODED = 10
+# The clips are cut to the head, since both models can take a skull on a shirt for the face.
+HEAD = np.s_[:200, 190:390]
 
 
 class Pair(NamedTuple):
@@ -135,7 +136,7 @@ def other_rows(arguments: Namespace) -> Iterator[tuple[str, str]]:
     )
     yield f"London: smile above the person's own rest, of {len(people)}", f"{ours} / {theirs}"
     for clip in sorted((root / "video").glob("*.mkv")):
-        pair = measured([frame.pixels("rgb24") for frame in read_frames(clip)][:600], arguments)
+        pair = measured([frame.pixels("rgb24")[HEAD] for frame in read_frames(clip)], arguments)
         yield (
             f"`eye_close` on {clip.name}: correlation",
             f"{correlation(pair, 'eye_close'):.2f}",

@@ -69,7 +69,7 @@ class Actions(NetworkOutput):
     Examples
     --------
     >>> mien.descriptors.Actions().transform(crops).shape
-    (4, 12)
+    (4, 10)
     """
 
     output = "actions"

@@ -16,8 +16,6 @@ ACTIONS = {
     "jaw_drop": ("The jaw opens", 26),
     "upper_lip_raise": ("The upper lip rises", 10),
     "lip_stretch": ("The lips stretch sideways", 20),
-    "chin_raise": ("The chin pushes the lower lip up", 17),
-    "lip_pucker": ("The lips pucker", 18),
 }
 COLUMNS = tuple(
     Column(

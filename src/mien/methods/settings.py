@@ -46,7 +46,7 @@ def settable(method: Method) -> set[str]:
 
 
 def all_settings(method: Method) -> dict[str, str]:
-    """Every choice that a method holds, as text. Where its components differ, each value is given."""
+    """Every choice that a method holds, as text, with each value where its components differ."""
     found: dict[str, dict[str, None]] = {
         "detector": {method.detector: None},
         "classifier": {type(method.classifier).__name__: None},

@@ -63,5 +63,3 @@ class Record(TypedDict):
     action_jaw_drop: float | None
     action_upper_lip_raise: float | None
     action_lip_stretch: float | None
-    action_chin_raise: float | None
-    action_lip_pucker: float | None
