@@ -130,7 +130,7 @@ def test_tables_as_people_save_them(text, tmp_path):
         (b"file,who\na.png,x\n", "no column 'label'"),
         (b"file,label\na,b.png,sad\n", "line 2: there are more cells"),
         (b"file,label,subject\na.png,sad,1\nb.png,sad,\n", "line 3: the subject is missing"),
-        (b"file,label,subject\na.png,sad,NA\nb.png,sad,NaN\n", "line 3: the subject is missing"),
+        (b"file,label,subject\na,sad,KM\nb,sad,NA\nc,sad,NaN\n", "line 4: the subject is missing"),
         (b"file,label,split\na.png,sad,maybe\n", "line 2: the split 'maybe'"),
         (b"file,label\na.png,sad\na.png,fear\n", "line 3: a.png is listed before"),
         (b'file,label,note\na.png,sad,"so\nb.png,sad,\n', "line 2: a quotation mark"),
