@@ -9,6 +9,8 @@ import mien
 from mien.measurements import MEASUREMENTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+# For a long search: pytest --hypothesis-profile fuzz -m hypothesis
+settings.register_profile("fuzz", deadline=None, max_examples=20_000, derandomize=False)
 settings.load_profile("seeded")
 
 
