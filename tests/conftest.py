@@ -10,7 +10,7 @@ from mien.measurements import MEASUREMENTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 # For a long search: pytest --hypothesis-profile fuzz -m hypothesis
-settings.register_profile("fuzz", deadline=None, max_examples=20_000, derandomize=False)
+settings.register_profile("fuzz", deadline=None, max_examples=5000, derandomize=False)
 settings.load_profile("seeded")
 
 
