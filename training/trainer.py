@@ -148,11 +148,15 @@ def train(
 def _resume(
     path: Path, settings: dict[str, Any], network: nn.Module, optimisers: list[Optimizer]
 ) -> int:
-    """Load the checkpoint, if there is one, and give the number of steps that it has done."""
+    """Load the checkpoint, if there is one, and give the number of steps that it has done.
+
+    Only the number of steps may differ from the checkpoint's, so that a run can be extended.
+    """
     if not path.exists():
         return 0
     checkpoint = torch.load(path, map_location="cpu")
-    if checkpoint["settings"] != settings:
+    steps = settings["steps"]
+    if checkpoint["settings"] | {"steps": steps} != settings or checkpoint["done"] > steps:
         raise SystemExit(
             f"{path} was made with {checkpoint['settings']}, not {settings}. Use the same "
             "settings, or delete it to start again."
