@@ -150,7 +150,7 @@ class CircularLBP(CodeHistogram):
         _ring_codes(padded.reshape(count, -1), *ring, codes)
         if self._mapping:
             look_up_codes(codes, _bins(int(self.points), self._mapping)[0])
-        return codes.reshape(count, bottom - top, stride, 1)
+        return codes.reshape(count, 1, bottom - top, stride)
 
     def code_maps(self, image: Any) -> np.ndarray:
         """The (1, h, w) codes of one grey image, numbered as scikit-image numbers them."""

@@ -11,7 +11,7 @@ from numba import uint64
 from mien.descriptors.base import Descriptor, Shape, as_stack
 from mien.errors import MienError, check_whole
 from mien.jobs import slices
-from mien.kernels import kernel
+from mien.kernels import inlined, kernel
 
 Grid = int | tuple[int, int]
 
@@ -41,48 +41,52 @@ def uniform_bins() -> np.ndarray:
     return np.where(uniform, np.cumsum(uniform) - 1, 58).astype(np.uint16)
 
 
+@inlined
+def _tally(places: np.ndarray, counts: np.ndarray) -> None:
+    """Neighbouring codes are often equal and would wait for each other, so take four far apart."""
+    quarter = uint64(len(places) // 4)
+    for i in range(quarter):
+        for part in range(4):
+            counts[places[i + uint64(part) * quarter]] += 1
+    for i in range(len(places) // 4 * 4, len(places)):
+        counts[places[i]] += 1
+
+
 @kernel
 def _count(
     codes: np.ndarray, rows: np.ndarray, columns: np.ndarray, bins: int, out: np.ndarray
 ) -> None:
-    """Codes (n, y, x, maps) to shares (n, cells * maps * bins). Unsigned indices skip a branch."""
-    maps, stride = codes.shape[3], codes.shape[2]
-    per_cell = maps * bins
-    counts = np.empty((len(columns) - 1) * per_cell, np.int32)
-    first_bin = np.empty(columns[-1] * maps, np.uint32)
-    for cell in range(len(columns) - 1):
-        for x in range(columns[cell], columns[cell + 1]):
-            for m in range(maps):
-                first_bin[x * maps + m] = cell * per_cell + m * bins
-    for n in range(len(codes)):
-        flat = codes[n].ravel()
-        for band in range(len(rows) - 1):
-            counts[:] = 0
-            for y in range(rows[band], rows[band + 1]):
-                line = flat[y * stride * maps :]
-                for x in range(uint64(columns[0] * maps), uint64(len(first_bin))):
-                    counts[uint64(first_bin[x]) + uint64(line[x])] += 1
-            shares = out[n, band * len(counts) :]
-            for cell in range(len(columns) - 1):
-                area = (rows[band + 1] - rows[band]) * (columns[cell + 1] - columns[cell])
-                each = np.float32(1 / area)
-                for i in range(uint64(cell * per_cell), uint64((cell + 1) * per_cell)):
-                    shares[i] = np.float32(counts[i]) * each
+    """Codes (n, maps, y, x) to shares (n, cells * maps * bins). Unsigned indices skip a branch."""
+    maps, widths = codes.shape[1], np.diff(columns)
+    first_bin = np.repeat(np.arange(len(widths)) * bins, widths).astype(np.uint32)
+    places = np.empty((np.diff(rows).max(), len(first_bin)), np.uint32)
+    counts = np.zeros((len(widths), bins), np.int32)
+    shares = out.reshape(len(codes), len(rows) - 1, len(widths), maps, bins)
+    for n, m, band in np.ndindex(len(codes), maps, len(rows) - 1):
+        top, height = rows[band], rows[band + 1] - rows[band]
+        for y in range(height):
+            line, place = codes[n, m, top + y], places[y]
+            for x in range(uint64(len(first_bin))):
+                place[x] = first_bin[x] + line[x]
+        _tally(places[:height].ravel(), counts.ravel())
+        for cell, width in enumerate(widths):
+            each = np.float32(1 / (height * width))
+            count, share = counts[cell], shares[n, band, cell, m]
+            for i in range(uint64(bins)):
+                share[i], count[i] = np.float32(count[i]) * each, 0
 
 
 @kernel
 def _renumber(codes: np.ndarray, left: int, right: int, bins: int) -> tuple[np.ndarray, int]:
-    """One cell's codes, numbered so that bins which no image uses are left out; and how many."""
-    images, height, _, maps = codes.shape
-    cell = np.empty((images, height, (right - left) * maps, 1), np.uint32)
-    first_bin = (np.arange(cell.shape[2]) % maps * bins).astype(np.uint32)
+    """One cell's maps as one, without the bins that no image uses; and how many bins are left."""
+    images, maps, height, _ = codes.shape
+    cell = np.empty((images, 1, maps * height, right - left), np.uint32)
     number = np.zeros(maps * bins, np.uint32)
-    for n in range(images):
-        for y in range(height):
-            line = codes[n, y, left:right].ravel()
-            for x in range(uint64(len(line))):
-                cell[n, y, x, 0] = first_bin[x] + line[x]
-                number[cell[n, y, x, 0]] = 1
+    for n, m, y in np.ndindex(images, maps, height):
+        line, renumbered = codes[n, m, y, left:right], cell[n, 0, m * height + y]
+        for x in range(uint64(len(line))):
+            renumbered[x] = m * bins + line[x]
+            number[renumbered[x]] = 1
     number = (np.cumsum(number) - 1).astype(np.uint32)
     flat = cell.ravel()
     for i in range(uint64(len(flat))):
@@ -104,7 +108,7 @@ class CodeHistogram(Descriptor):
         raise NotImplementedError
 
     def _codes(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
-        """(n, bottom - top, at least w, maps) unsigned codes for these rows of the images."""
+        """(n, maps, bottom - top, at least w) unsigned codes for these rows of the images."""
         raise NotImplementedError
 
     def _layout(self) -> tuple[int, int]:
@@ -128,8 +132,8 @@ class CodeHistogram(Descriptor):
         """The (maps, h, w) codes of one grey image."""
         images = as_stack(np.asarray(image)[None])
         self._layout()
-        codes = self._mapped(images, 0, images.shape[1])[0, :, : images.shape[2]]
-        return np.ascontiguousarray(codes.transpose(2, 0, 1))
+        codes = self._mapped(images, 0, images.shape[1])
+        return np.ascontiguousarray(codes[0, ..., : images.shape[2]])
 
     def _fill(self, images: np.ndarray, features: np.ndarray) -> None:
         rows, columns = grid_edges(self.grid, images.shape[1:])
@@ -163,7 +167,7 @@ class CodeHistogram(Descriptor):
         for left, right in pairwise(columns):
             cell, used = _renumber(codes, left, right, bins)
             block = np.empty((len(images), used), np.float32)
-            _count(cell, rows, np.array([0, cell.shape[2]]), used, block)
+            _count(cell, maps * rows, np.array([0, right - left]), used, block)
             yield block * np.float32(maps) if maps > 1 else block
 
 

@@ -82,4 +82,4 @@ class LPQ(CodeHistogram):
         count, _, stride = padded.shape
         codes = np.empty((count, (bottom - top) * stride), np.uint16)
         _phase_codes(padded.reshape(count, -1), stride, waves, codes)
-        return codes.reshape(count, bottom - top, stride, 1)
+        return codes.reshape(count, 1, bottom - top, stride)

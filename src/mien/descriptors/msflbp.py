@@ -114,4 +114,4 @@ class MSFLBP(CodeHistogram):
         for k in range(8):
             near, far = (_correlate(sharp, turned(weights, k - 3)) for weights in (small, large))
             codes |= (np.minimum(near, far) >= 0) * np.uint16(1 << k)
-        return codes[..., None]
+        return codes[:, None]

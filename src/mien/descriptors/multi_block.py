@@ -19,7 +19,7 @@ def _block_codes(images: np.ndarray, top: int, bottom: int, scale: int) -> np.nd
     # Sums may wrap round, but the differences of four are small and come out right.
     integral = np.zeros(lines * stride + stride, np.int32)
     sums = np.zeros(lines * stride, np.int32)
-    codes = np.empty((count, bottom - top, width, 1), np.uint16)
+    codes = np.empty((count, 1, bottom - top, width), np.uint16)
     for n in range(count):
         for y in range(1, lines):
             source, running = images[n, min(max(top + y - 1 - margin, 0), height - 1)], 0
@@ -32,7 +32,7 @@ def _block_codes(images: np.ndarray, top: int, bottom: int, scale: int) -> np.nd
         for i in range(uint64((lines - scale) * stride)):
             sums[i] = both[i] - below[i] - right[i] + integral[i]
         for y in range(bottom - top):
-            middle, line = (y + scale) * stride + scale, codes[n, y].ravel()
+            middle, line = (y + scale) * stride + scale, codes[n, 0, y]
             for x in range(width):
                 code, centre = 0, int32(sums[uint64(middle + x)])
                 for i in range(8):

@@ -23,7 +23,7 @@ def lbp(w: Neighbourhood) -> int:
     """
     code = 0
     for i in range(8):
-        code |= s(p(w, i) - c(w)) << i
+        code |= (p(w, i) >= c(w)) << i
     return code
 
 

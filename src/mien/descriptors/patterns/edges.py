@@ -1,5 +1,7 @@
 """Patterns that rank the neighbours. Of two equal ones, the lower ring index comes first."""
 
+from numba import int64, uint16
+
 from mien.descriptors.patterns.registry import INTERPRETATION, pattern
 from mien.descriptors.patterns.window import (
     Eight,
@@ -80,12 +82,12 @@ def _signs_by_rank(w: Neighbourhood, threshold: int = 0) -> int:
 
 
 @inlined
-def _upper(w: Neighbourhood, rank: int, side: int) -> int:
+def _bit_plane(w: Neighbourhood, bit: int) -> int:
     """One of those bits from each of the nine pixels."""
-    bit = 2 * rank + side
-    code = (c(w) >> bit & 1) << 8
+    mask = uint16(1 << bit)
+    code = int64(uint16(c(w) & mask) == mask) << 8
     for i in range(8):
-        code |= (p(w, i) >> bit & 1) << i
+        code |= int64(uint16(p(w, i) & mask) == mask) << i
     return code
 
 
@@ -97,18 +99,13 @@ def _upper(w: Neighbourhood, rank: int, side: int) -> int:
     maps=8,
     first=_signs_by_rank,
 )
-def lmebp(w: Neighbourhood) -> Eight:
+def lmebp(w: Neighbourhood) -> int:
     """Local maximum edge binary patterns.
 
     Map j has the bits s(E(x, j)) for x = p(0)..p(7) and c, where E(x, j) is the j-th largest in
     size of the eight differences between x and its own neighbours.
     """
-    return round_ring(_upper, w, 0)
-
-
-@inlined
-def _plane(w: Neighbourhood, bit: int, offset: int) -> int:
-    return _upper(w, 0, offset + bit)
+    return _bit_plane(w, 2 * w.map)
 
 
 @pattern(
@@ -120,9 +117,9 @@ def _plane(w: Neighbourhood, bit: int, offset: int) -> int:
     first=_signs_by_rank,
     threshold=10,
 )
-def lestp(w: Neighbourhood) -> tuple[int, ...]:
+def lestp(w: Neighbourhood) -> int:
     """Local extreme sign trio patterns.
 
     LMEBP with two maps for each rank: the bits s(E(x, j) - T), and s(-E(x, j) - T).
     """
-    return round_ring(_plane, w, 0) + round_ring(_plane, w, 8)
+    return _bit_plane(w, w.map)

@@ -19,13 +19,15 @@ def _code_at(w: Neighbourhood, *parameters: int) -> Any:
     """Stands for the pattern's kernel, which `_compiled` puts in its place."""
 
 
-def _as_tuple(codes: Any) -> Any:
-    """A kernel gives one code, or a tuple with one for each map."""
+def _for_map(codes: Any, number: int) -> Any:
+    """A kernel gives the code of the map in hand, or a pair with the codes of both maps."""
 
 
-@overload(_as_tuple, strict=False, jit_options={"forceinline": True})
-def _as_tuple_in_numba(codes: Any) -> Any:
-    return (lambda codes: codes) if isinstance(codes, types.BaseTuple) else (lambda codes: (codes,))
+@overload(_for_map, strict=False, jit_options={"forceinline": True})
+def _for_map_in_numba(codes: Any, number: Any) -> Any:
+    if isinstance(codes, types.BaseTuple):
+        return lambda codes, number: codes[1] if number else codes[0]
+    return lambda codes, number: codes
 
 
 def _scan(
@@ -38,13 +40,12 @@ def _scan(
 ) -> None:
     """An image is one flat run of pixels, so that even a narrow one fills the vector registers."""
     for n in range(len(pixels)):
-        image, codes = pixels[n], out[n].ravel()
-        mean, median = statistics[n, 0], statistics[n, 1]
-        for i in range(out.shape[1]):
-            w = Neighbourhood(image, i + radius * (stride + 1), stride, mean, median)
-            found = _as_tuple(_code_at(w, *parameters))
-            for m in range(len(found)):
-                codes[uint64(i * len(found) + m)] = found[m]
+        image, mean, median = pixels[n], statistics[n, 0], statistics[n, 1]
+        for number in range(out.shape[1]):
+            codes = out[n, number]
+            for i in range(len(codes)):
+                w = Neighbourhood(image, i + radius * (stride + 1), stride, mean, median, number)
+                codes[uint64(i)] = _for_map(_code_at(w, *parameters), number)
 
 
 @cache
@@ -69,7 +70,8 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., None]:
 def _pad(images: np.ndarray, top: int, bottom: int, margin: int) -> np.ndarray:
     """Some rows with a margin of repeated edge pixels, and a spare row for the scan to end in."""
     count, height, width = images.shape
-    padded = np.empty((count, bottom - top + 2 * margin + 1, width + 2 * margin), np.uint8)
+    # Given 8-bit pixels, LLVM sees that no cast to 16 bits matters, drops them, and works in 64.
+    padded = np.empty((count, bottom - top + 2 * margin + 1, width + 2 * margin), np.uint16)
     for n in range(count):
         for y in range(padded.shape[1]):
             source, line = images[n, min(max(top + y - margin, 0), height - 1)], padded[n, y]
@@ -102,15 +104,15 @@ def run(
     bottom: int,
     statistics: np.ndarray,
 ) -> np.ndarray:
-    """Codes (n, rows, at least w, maps), after each (kernel, radius, maps, parameters)."""
+    """Codes (n, maps, rows, at least w), after each (kernel, radius, maps, parameters)."""
     margin = sum(radius for _, radius, _, _ in stages)
     pixels = _pad(images, top, bottom, margin)
     count, _, stride = pixels.shape
     for function, radius, maps, parameters in stages:
         margin -= radius
         out = np.empty(
-            (count, (bottom - top) * stride + 2 * margin * (stride + 1), maps), np.uint16
+            (count, maps, (bottom - top) * stride + 2 * margin * (stride + 1)), np.uint16
         )
         _compiled(function)(pixels.reshape(count, -1), stride, radius, statistics, parameters, out)
         pixels = out
-    return pixels.reshape(count, bottom - top, stride, -1)
+    return pixels.reshape(count, -1, bottom - top, stride)

@@ -34,7 +34,8 @@ def dbc(w: Neighbourhood, angle: int) -> int:
     the left at 0 degrees).
     """
     dy, dx = _step(angle)
-    beside = Neighbourhood(w.pixels, w.place + dy * w.stride + (dx if dy else -dx), w.stride, 0, 0)
+    step = dy * w.stride + (dx if dy else -dx)
+    beside = Neighbourhood(w.pixels, w.place + step, w.stride, w.mean, w.median, w.map)
     code = above(c(w), c(beside)) << 8
     for i in range(8):
         code |= above(p(w, i), p(beside, i)) << i

@@ -99,7 +99,7 @@ class Pattern:
             raise MienError(f"{self.name} must give integer codes of the shape {wanted}.")
         if found.min() < 0 or found.max() >= self.bins:
             raise MienError(f"{self.name} gave a code outside 0 to {self.bins - 1}.")
-        return np.ascontiguousarray(found[:, :, top:bottom].transpose(0, 2, 3, 1), np.uint16)
+        return np.ascontiguousarray(found[:, :, top:bottom], np.uint16)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Neighbourhood(NamedTuple):
     """One pixel of a padded, flattened image.
 
     `mean` and `median` are the whole image's, each as its floor plus its ceiling: comparing that
-    with twice a grey level is exact.
+    with twice a grey level is exact. `map` is the number of the code map that is being made.
     """
 
     pixels: np.ndarray
@@ -35,6 +35,7 @@ class Neighbourhood(NamedTuple):
     stride: int
     mean: int
     median: int
+    map: int
 
 
 @inlined
@@ -80,13 +81,14 @@ def window_sum(w: Neighbourhood) -> int:
 @inlined
 def s(x: int) -> int:
     """1 if x >= 0, else 0."""
-    return int64(int16(x) >= int16(0))
+    # LLVM would turn a comparison with zero into a shift of all 64 bits.
+    return int64(int16(x + 1) > int16(0))
 
 
 @inlined
 def wide_s(x: int) -> int:
     """s(x) for an x that needs 32 bits."""
-    return int64(int32(x) >= int32(0))
+    return int64(int32(x + 1) > int32(0))
 
 
 @inlined
