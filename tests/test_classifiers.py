@@ -132,7 +132,6 @@ def test_pca_agrees_with_scikit_learn(either_solver):
 @pytest.mark.parametrize(
     ("mine", "theirs", "agreement"),
     [
-        (ours.DecisionTree(), DecisionTreeClassifier(random_state=0), 1),
         (ours.NearestNeighbours(1), KNeighborsClassifier(1), 1),
         (ours.QuadraticDiscriminant(0), QuadraticDiscriminantAnalysis(priors=[1 / 3] * 3), 0.97),
     ],
@@ -141,6 +140,52 @@ def test_plain_arrays_predict_as_scikit_learn_does(mine, theirs, agreement):
     X, y = problem(600, 8, n_redundant=0)
     answers = [model.fit(X[:400], y[:400]).predict(X[400:]) for model in (mine, theirs)]
     assert np.mean(answers[0] == answers[1]) >= agreement
+
+
+def test_pca_finds_components_that_are_a_millionth_of_the_first():
+    X = np.random.default_rng(0).normal(size=(40, 60)) * np.geomspace(1, 1e-30, 60)
+    mine, theirs = (space.fit_transform(X) for space in (ours.PCASpace(7), PCA(7)))
+    assert np.allclose(abs(mine) / mine.std(axis=0), abs(theirs) / theirs.std(axis=0), atol=1e-4)
+
+
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_distances_survive_in_the_gram_matrix_far_from_the_origin(offset):
+    X = (np.random.default_rng(0).normal(size=(20, 300)) + offset).astype(np.float32)
+    gram = Samples.of(X).parts[0].gram
+    squares = gram.diagonal() + gram.diagonal()[:, None] - 2 * gram
+    assert np.allclose(squares[np.triu_indices(20, 1)], pdist(X, "sqeuclidean"), rtol=1e-4)
+
+
+def test_single_precision_bears_a_high_cost_on_contradictory_duplicates():
+    X, y = problem(60, 200)
+    X, y = np.vstack([X, X[:10]]).astype(np.float32), np.append(y, (y[:10] + 1) % 3)
+    single, double = (
+        ours.SVM(10_000).fit(each, y, calibrated=False).scores(Samples.of(each))
+        for each in (X, X.astype(float))
+    )
+    assert np.abs(single - double).mean() < 0.01
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_each_split_of_the_tree_is_as_pure_as_scikit_learns(decimals):
+    def impurity(y, left):
+        return sum(len(y[s]) - np.square(np.bincount(y[s])).sum() / s.sum() for s in (left, ~left))
+
+    X, y = problem(120, 8)
+    X = np.column_stack([X.round(decimals), np.ones(len(X))]).astype(np.float32)
+    tree, rows = ours.DecisionTree().fit(X, y, calibrated=False), {0: np.arange(len(X))}
+    for node in np.flatnonzero(tree.children_[:, 0] > 0):
+        here, labels = X[rows[node]], y[rows[node]]
+        left = here[:, tree.features_[node]] <= tree.thresholds_[node]
+        theirs = DecisionTreeClassifier(max_depth=1).fit(here, labels).apply(here) == 1
+        assert impurity(labels, left) == pytest.approx(impurity(labels, theirs))
+        rows |= zip(tree.children_[node], (rows[node][left], rows[node][~left]), strict=True)
+    assert tree.score(X, y) == 1
+
+
+def test_a_tree_ends_where_equal_samples_have_different_classes():
+    tree = ours.DecisionTree().fit(np.ones((12, 3)), np.arange(12) % 3 == 0)
+    assert not tree.predict(np.zeros((2, 3))).any()
 
 
 @pytest.mark.parametrize("shape", [(90, 12), (60, 200)])

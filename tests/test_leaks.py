@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import CLASSES, HEAD, PHOTO, ROOT, class_folders, save, texture
+from sklearn.model_selection import StratifiedGroupKFold
 
 import mien
 from mien.datasets import Example
@@ -123,6 +124,19 @@ def test_folds_are_even_though_people_are_not():
         len(test) for _, test in stratified_folds(random.integers(0, 4, len(people)), people, 10, 0)
     ]
     assert max(sizes) < 1.2 * min(sizes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_folds_by_group_are_those_of_scikit_learn(seed):
+    random = np.random.default_rng(seed)
+    groups = random.permutation(np.arange(300) % 41)
+    labels = groups % 5 if seed % 2 else random.integers(0, 8, len(groups))
+    shuffled = np.random.default_rng(seed).permutation(41)[groups]
+    theirs = StratifiedGroupKFold(10).split(labels, labels, shuffled)
+    for (_, test), (_, same) in zip(
+        stratified_folds(labels, groups, 10, seed), theirs, strict=True
+    ):
+        assert np.array_equal(test, same)
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12)), min_size=1), st.integers(2, 10))

@@ -2,12 +2,13 @@
 
 from mien.classifiers.adapter import Adapted
 from mien.classifiers.base import Classifier
-from mien.classifiers.classical import DecisionTree, QuadraticDiscriminant
 from mien.classifiers.kernel_svm import KernelSVM
 from mien.classifiers.nearest import NearestCentre, NearestNeighbours, SparseRepresentation
 from mien.classifiers.normalisers import Procrustes, Standardise
+from mien.classifiers.quadratic import QuadraticDiscriminant
 from mien.classifiers.spaces import LDASpace, PCASpace
 from mien.classifiers.svm import SVM
+from mien.classifiers.tree import DecisionTree
 from mien.classifiers.voting import Projected, SpaceVote
 
 __all__ = [

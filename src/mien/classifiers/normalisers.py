@@ -1,5 +1,6 @@
 """Steps that are learnt on the training features before a classifier sees them."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -7,9 +8,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mien.errors import MienError, check_number, check_whole
+from mien.jobs import slices
 
 ALIGNMENTS = ("none", "shift-scale", "rotation")
 _MAX_ROUNDS = 5
+# Turning is slow, so the consensus is then refined on a sample of the faces.
+_MOST_TO_TURN = 100
+_NEGLIGIBLE = 1e-7
+# So many faces stay in the cache while they are turned.
+_AT_ONCE = 32
 
 
 class Standardise(TransformerMixin, BaseEstimator):
@@ -75,18 +82,20 @@ class Procrustes(TransformerMixin, BaseEstimator):
         return _unit(shapes - shapes.mean(axis=1, keepdims=True))
 
     def _align(self, shapes: np.ndarray) -> np.ndarray:
+        """Each shape as a row, turned and then scaled to fit the consensus best."""
         if self.alignment == "rotation":
-            # Working in each face's own span leaves no free direction for the SVD to pick.
-            basis, triangle = np.linalg.qr(shapes.mT)
-            left, _, right = np.linalg.svd(triangle @ self.consensus_, full_matrices=False)
-            shapes = shapes @ basis @ left @ right
-        return shapes * (shapes * self.consensus_).sum(axis=(1, 2), keepdims=True)
+            shapes = _turned_to(self.consensus_, shapes)
+        rows = shapes.reshape(len(shapes), -1)
+        return rows * (rows @ self.consensus_.ravel())[:, None]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         shapes = self._shapes(validate_data(self, X, dtype=(np.float64, np.float32)))
         self.consensus_ = _unit(shapes.mean(axis=0))
+        if self.alignment == "rotation":
+            shapes = shapes[:: math.ceil(len(shapes) / _MOST_TO_TURN)]
         for _ in range(_MAX_ROUNDS):
-            earlier, self.consensus_ = self.consensus_, _unit(self._align(shapes).mean(axis=0))
+            earlier = self.consensus_
+            self.consensus_ = _unit(self._align(shapes).mean(axis=0).reshape(earlier.shape))
             if np.linalg.norm(self.consensus_ - earlier) < 0.01:
                 break
         return self
@@ -94,8 +103,24 @@ class Procrustes(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
-        return X if self.alignment == "none" else self._align(self._shapes(X)).reshape(X.shape)
+        return X if self.alignment == "none" else self._align(self._shapes(X))
+
+
+def _turned_to(target: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    """Each shape under the rotation that brings it nearest, within the target's own span."""
+    left, lengths, span = np.linalg.svd(target.astype(float), full_matrices=False)
+    spanned = lengths > _NEGLIGIBLE * lengths[0]
+    points, span, turned = (left * lengths)[:, spanned], span[spanned], np.empty_like(shapes)
+    for some in slices(len(shapes), _AT_ONCE):
+        # That rotation is the orthogonal factor of these products. eigh is quicker than svd.
+        products = shapes[some].astype(float).mT @ points
+        squares, axes = np.linalg.eigh(products.mT @ products)
+        stretches = np.sqrt(np.where(squares > _NEGLIGIBLE**2 * squares[:, -1:], squares, np.inf))
+        rotations = products @ (axes / stretches[:, None]) @ (axes.mT @ span)
+        turned[some] = shapes[some] @ rotations.astype(shapes.dtype)
+    return turned
 
 
 def _unit(shapes: np.ndarray) -> np.ndarray:
-    return shapes / np.linalg.norm(shapes, axis=(-2, -1), keepdims=True).clip(1e-12)
+    lengths = np.sqrt(np.einsum("...ij,...ij->...", shapes, shapes))
+    return shapes / lengths[..., None, None].clip(1e-12)

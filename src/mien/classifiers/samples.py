@@ -6,7 +6,7 @@ nothing, so it is computed once and serves every fold and every setting.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -38,10 +38,12 @@ class FeaturePart:
     def blocks(self) -> list[Callable[[], Iterator[np.ndarray]]]:
         """Tasks that between them yield every column that is not all zero."""
 
-        def columns(some: slice) -> Callable[[], Iterator[np.ndarray]]:
-            return lambda: iter([self.values[:, some].astype(np.float64)])
+        def columns(some: slice) -> Iterator[np.ndarray]:
+            block = self.values[:, some]
+            block = block.compress(block.any(axis=0), axis=1)
+            yield block if _bears_single_precision(block) else block.astype(np.float64)
 
-        return [columns(some) for some in slices(self.width, _GRAM_COLUMNS)]
+        return [partial(columns, some) for some in slices(self.width, _GRAM_COLUMNS)]
 
     def hold(self) -> None:
         """Get ready for many calls of `rows`."""
@@ -52,6 +54,15 @@ class FeaturePart:
         for product in progress(ordered_map(_inner_products, tasks), "Features", len(tasks)):
             total += product
         return total
+
+
+def _bears_single_precision(block: np.ndarray) -> bool:
+    """Rounding would swamp the differences of rows far from the origin, or of dependent rows."""
+    count, width = block.shape
+    if block.dtype != np.float32 or width < count:
+        return False
+    mean = block.mean(axis=0)
+    return bool(count * (mean @ mean) < 0.9 * np.vdot(block, block) < 1e30)
 
 
 def _widened(blocks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:

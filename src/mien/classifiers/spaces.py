@@ -11,6 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mien.classifiers.samples import CentredGram, LinearMap, Samples
 from mien.errors import check_number, check_whole
+from mien.kernels import kernel
+
+# As a share of the leading component's variance. Fainter ones need double precision.
+_FAINTEST_IN_SINGLE = 1e-4
 
 
 class Space(TransformerMixin, BaseEstimator):
@@ -34,6 +38,14 @@ class Space(TransformerMixin, BaseEstimator):
         return self.map_(Samples.of(validate_data(self, X, reset=False)))
 
 
+@kernel
+def _single_eigh(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Twice as fast as NumPy's, which always works in double precision. SciPy's holds the GIL."""
+    scale = max(np.trace(gram), 1e-300)
+    values, vectors = np.linalg.eigh((gram / scale).astype(np.float32))
+    return values.astype(np.float64) * scale, vectors
+
+
 class PCASpace(Space):
     """The leading `components` principal directions, or as many as the samples have.
 
@@ -54,7 +66,7 @@ class PCASpace(Space):
     def learn(self, samples: Samples, y: Any) -> np.ndarray:
         wanted = check_whole("components", self.components, 1, 10**6)
         count = max(min(wanted, len(samples) - 1, sum(samples.widths)), 1)
-        if not samples.few:
+        if not samples.few or count == sum(samples.widths):
             points = samples.dense()
             scale = np.sqrt(np.repeat(_even_weights(samples), samples.widths)).astype(points.dtype)
             points -= samples.mean.astype(points.dtype)
@@ -63,7 +75,9 @@ class PCASpace(Space):
             self.map_ = LinearMap(directions, -directions @ samples.mean)
             return self.map_(samples)
         centred = CentredGram(samples, _even_weights(samples))
-        values, vectors = np.linalg.eigh(centred.gram)
+        values, vectors = samples.fit_once("eigenvectors", lambda: _single_eigh(centred.gram))
+        if not values[-count] > _FAINTEST_IN_SINGLE * values[-1]:
+            values, vectors = np.linalg.eigh(centred.gram)
         values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
         lengths = np.sqrt(np.where(values > 1e-9 * values[0] + 1e-20, values, np.inf))
         self.map_ = centred.map(vectors / lengths)

@@ -130,10 +130,9 @@ def _newton(gram: np.ndarray, signs: np.ndarray, cost: np.ndarray, dual: np.ndar
     scores = gram @ dual
     for _ in range(_MAX_STEPS):
         short = signs * scores < 1
-        fit = np.zeros(len(dual))
-        system = gram[np.ix_(short, short)] + np.diag(0.5 / cost[short])
-        fit[short] = np.linalg.solve(system, signs[short])
-        fit_scores = gram @ fit
+        fit, rows = np.zeros(len(dual)), gram[short]
+        fit[short] = np.linalg.solve(rows[:, short] + np.diag(0.5 / cost[short]), signs[short])
+        fit_scores = fit[short] @ rows
         if np.array_equal(signs * fit_scores < 1, short):
             dual[:] = fit
             return

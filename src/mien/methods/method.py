@@ -118,7 +118,8 @@ class Method:
         steps, values = [clone(step) for step in self.steps], samples.dense()
         for step in steps:
             values = step.fit_transform(values)
-        return steps, Samples.of(values)
+        made = Samples.of(values)
+        return steps, made if samples.fits is None else made.sharing_fits()
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
         """Refuse what cannot fit for this many images, with `at_once` such methods running."""

@@ -1,9 +1,7 @@
 """Divide images into folds that keep each group, such as a person, whole."""
 
-import math
-
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -18,27 +16,37 @@ def stratified_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: i
     if count >= len(distinct):
         numbers = members
     elif len(distinct) == len(labels) and sizes.min() >= count:
-        numbers = _fold_numbers(StratifiedKFold(count, shuffle=True, random_state=seed), classes)
+        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+        numbers = np.empty(len(labels), int)
+        for number, (_, test) in enumerate(splitter.split(classes, classes)):
+            numbers[test] = number
     else:
         shuffled = np.random.default_rng(seed).permutation(len(distinct))[members]
-        # scikit-learn wants as many images of each class as folds. Repeating all changes no share.
-        copies = math.ceil(count / sizes.min())
-        numbers = _fold_numbers(
-            StratifiedGroupKFold(count), np.tile(classes, copies), np.tile(shuffled, copies)
-        )[: len(labels)]
+        table = np.zeros((len(distinct), len(sizes)))
+        np.add.at(table, (shuffled, classes), 1)
+        numbers = _deal_groups(table, count)[shuffled]
     return [
         (np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in np.unique(numbers)
     ]
 
 
-def _fold_numbers(
-    splitter: StratifiedKFold | StratifiedGroupKFold,
-    classes: np.ndarray,
-    groups: np.ndarray | None = None,
-) -> np.ndarray:
-    numbers = np.empty(len(classes), int)
-    for number, (_, test) in enumerate(splitter.split(classes, classes, groups)):
-        numbers[test] = number
+def _deal_groups(table: np.ndarray, count: int) -> np.ndarray:
+    """Each group's fold, from its number of images in each class.
+
+    The most lopsided group goes first, to where it leaves the classes most evenly spread, or else
+    to a smaller fold. scikit-learn's StratifiedGroupKFold gives the same in ten times the time.
+    """
+    sizes, numbers = table.sum(axis=0), np.empty(len(table), int)
+    held, each_fold = np.zeros((count, len(sizes))), np.eye(count)[..., None]
+    for group in np.argsort(-table.std(axis=1), kind="stable"):
+        spreads = ((held + each_fold * table[group]) / sizes).std(axis=1).mean(axis=1).tolist()
+        totals, best = held.sum(axis=1).tolist(), 0
+        for fold, spread in enumerate(spreads):
+            as_good = spread <= spreads[best] * (1 + 1e-5) + 1e-8
+            if spread < spreads[best] or (as_good and totals[fold] < totals[best]):
+                best = fold
+        numbers[group] = best
+        held[best] += table[group]
     return numbers
 
 

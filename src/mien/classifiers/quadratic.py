@@ -1,52 +1,13 @@
-"""A decision tree and a quadratic discriminant, fitted by scikit-learn and kept as plain arrays."""
+"""A quadratic discriminant, kept as plain arrays."""
 
 from typing import Self
 
 import numpy as np
 from sklearn.covariance import shrunk_covariance
-from sklearn.tree import DecisionTreeClassifier
 
 from mien.classifiers.base import Classifier
 from mien.classifiers.samples import Samples
 from mien.errors import check_number
-
-
-class DecisionTree(Classifier):
-    """A full CART tree. With thousands of features, each split looks at a random 2,000.
-
-    Parameters
-    ----------
-    random_state
-        Seeds the tree and the inner folds.
-
-    Examples
-    --------
-    >>> mien.classifiers.DecisionTree().fit(X, y).predict(X).shape
-    (60,)
-    """
-
-    def __init__(self, *, random_state: int = 0) -> None:
-        self.random_state = random_state
-
-    def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
-        fitted = DecisionTreeClassifier(
-            max_features=min(sum(samples.widths), 2000), random_state=self.random_state
-        ).fit(samples.dense(), y)
-        tree = fitted.tree_
-        self.children_ = np.column_stack([tree.children_left, tree.children_right])
-        self.features_, self.thresholds_ = tree.feature.copy(), tree.threshold.copy()
-        self.shares_ = np.zeros((tree.node_count, classes))
-        self.shares_[:, fitted.classes_] = tree.value[:, 0]
-        return self
-
-    def scores(self, samples: Samples) -> np.ndarray:
-        values, node = samples.dense().astype(np.float32), np.zeros(len(samples), int)
-        # Children are numbered after their parents, so the walk ends.
-        while (rows := np.flatnonzero(self.children_[node, 0] > node)).size:
-            here = node[rows]
-            goes_right = values[rows, self.features_[here]] > self.thresholds_[here]
-            node[rows] = np.maximum(self.children_[here, goes_right.astype(int)], here + 1)
-        return self.shares_[node]
 
 
 class QuadraticDiscriminant(Classifier):
