@@ -14,7 +14,7 @@ from training.onnx_files import export, network_path
 from training.photos import MarkedFace, Photos, paste, pick, soft_edge
 from training.trainer import Batch, Recipe, Run, train
 
-RECIPE = Recipe("detector", steps=20_000, batch_size=24, rate=3e-3, weight_decay=0.05)
+RECIPE = Recipe("detector", steps=36_000, batch_size=24, rate=3e-3, weight_decay=0.05)
 CANVAS = 128
 SMALLEST, LARGEST = 15, 36
 BLOCK = 4
@@ -34,7 +34,7 @@ class DetectorNetwork(nn.Module):
             convolution(64, 64),
             convolution(64, 64),
         )
-        self.head = nn.Conv2d(64, 4, 1)
+        self.head = nn.Linear(64, 4)
         nn.init.constant_(self.head.get_parameter("bias")[:1], -4)
 
     def forward(self, grey: Tensor) -> Tensor:
@@ -42,7 +42,9 @@ class DetectorNetwork(nn.Module):
         count, height, width = grey.shape
         blocks = grey.reshape(count, height // BLOCK, BLOCK, width // BLOCK, BLOCK).transpose(2, 3)
         channels = blocks.reshape(count, height // BLOCK, width // BLOCK, BLOCK**2)
-        return self.head(self.trunk((channels.permute(0, 3, 1, 2).float() - 128) / 64))
+        maps = self.trunk((channels.permute(0, 3, 1, 2).float() - 128) / 64)
+        # Integer convolutions run with the channels last, so this permutation costs nothing.
+        return self.head(maps.permute(0, 2, 3, 1))
 
 
 class Scenes:
@@ -127,7 +129,7 @@ def _target_maps(faces: list[MarkedFace]) -> np.ndarray:
 
 
 def _loss(outputs: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
-    outputs, maps = outputs.float(), targets["maps"]
+    outputs, maps = outputs.float().permute(0, 3, 1, 2), targets["maps"]
     logits, has_face, counts = outputs[:, 0], maps[:, 0], maps[:, 4]
     errors = functional.binary_cross_entropy_with_logits(logits, has_face, reduction="none")
     focus = (logits.sigmoid() - has_face).abs().detach()

@@ -144,7 +144,9 @@ def test_a_run_that_is_stopped_goes_on_to_the_same_weights_and_only_with_its_set
     whole, resumed = weights(run), weights(replace(run, minutes=0), run)
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
     with pytest.raises(SystemExit, match="was made with"):
-        detector.main(replace(run, steps=3))
+        detector.main(replace(run, seed=1))
+    detector.main(replace(run, steps=3))
+    assert torch.load(run.work / "detector.pt")["done"] == 3
 
 
 @pytest.mark.parametrize("head", ["votes", "fer2013"])

@@ -14,7 +14,6 @@ from mien.networks import Network
 SMALLEST_SIDE = 16
 TYPICAL_SIDE = 24
 STRIDE = 8
-_MARGIN = 8
 _BAND = 512
 _REACH = 32
 _NEAR = np.ones((3, 3), np.uint8)
@@ -47,16 +46,16 @@ def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, 
 
 
 def _scan(level: np.ndarray, network: Network) -> np.ndarray:
-    """The network's (4, rows, columns) map, run in bands so that memory stays small."""
+    """The network's (rows, columns, 4) map, run in bands so that memory stays small."""
     # The network takes whole cells only.
-    below, right = (_MARGIN + -side % STRIDE for side in level.shape)
-    padded = cv2.copyMakeBorder(level, _MARGIN, below, _MARGIN, right, cv2.BORDER_REPLICATE)
+    below, right = (-side % STRIDE for side in level.shape)
+    padded = cv2.copyMakeBorder(level, 0, below, 0, right, cv2.BORDER_REPLICATE)
     bands = []
     for top in range(0, len(padded), _BAND):
         start = max(top - _REACH, 0)
         (cells,) = network(padded[None, start : top + _BAND + _REACH], "cells")
-        bands.append(cells[0, :, (top - start) // STRIDE :][:, : _BAND // STRIDE])
-    return np.concatenate(bands, axis=1)
+        bands.append(cells[0, (top - start) // STRIDE :][: _BAND // STRIDE])
+    return np.concatenate(bands)
 
 
 def propose(
@@ -66,11 +65,11 @@ def propose(
     found = []
     for level, scale in _levels(picture, min_face):
         cells = _scan(level, network)
-        logits = cells[0]
-        rows, columns = np.nonzero((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR)))
+        logits = cells[..., 0].copy()
+        rows, columns = ((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR))).nonzero()
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-            logit, x, y, log_side = cells[:, row, column].tolist()
-            centre = complex(column + x, row + y) * STRIDE - _MARGIN * (1 + 1j)
+            logit, x, y, log_side = cells[row, column].tolist()
+            centre = complex(column + x, row + y) * STRIDE
             centre = (centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j
             found.append(Proposal(Window(centre, TYPICAL_SIDE * math.exp(log_side) * scale), logit))
     return sorted(found, key=lambda proposal: -proposal.logit)

@@ -10,7 +10,7 @@ import numpy as np
 from mien.errors import MienError
 from mien.faces.detectors import Detector, find_builtin
 from mien.faces.face import Face
-from mien.faces.geometry import Window, cut, eye_window
+from mien.faces.geometry import Window, cut, eye_window, halve
 from mien.faces.landmarks import fit_landmarks, refine
 from mien.faces.proposals import overlap
 
@@ -25,19 +25,24 @@ _SCENE_SIZE = (32, 24)
 
 def _scene(picture: np.ndarray) -> np.ndarray:
     coarse = cv2.resize(picture, [4 * side for side in _SCENE_SIZE])
-    return cv2.resize(coarse, _SCENE_SIZE, interpolation=cv2.INTER_AREA).astype(np.int16)
+    return halve(halve(coarse)).astype(np.int16)
 
 
 def _is_cut(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether much of the picture has changed, other than by growing lighter or darker."""
     change = after - before
-    return bool(np.count_nonzero(abs(change - round(change.mean())) > 20) > 0.4 * change.size)
+    usual = round(cv2.mean(change)[0])
+    return bool(np.count_nonzero(abs(change - usual) > 20) > 0.4 * change.size)
 
 
 def _clear_view(face: Face) -> np.ndarray | None:
     """A thumbnail of the head above the mouth, which an expression hardly changes."""
-    clear = face.score > _CLEAR_SCORE
-    return cut(face.picture, eye_window(face.landmarks, 3, 0.55), 16) if clear else None
+    if face.score <= _CLEAR_SCORE:
+        return None
+    view = cut(face.picture, eye_window(face.landmarks, 3, 0.55), 16).ravel()
+    # With no mean and a length of one, the product of two views is their correlation.
+    centred = view - cv2.mean(view)[0]
+    return centred / (math.sqrt(centred @ centred) or 1)
 
 
 @dataclass(eq=False)
@@ -61,7 +66,7 @@ class _Track:
     def restored(cls, state: list[Any]) -> "_Track":
         person, time, points, scene, view = state
         centre, across, position, velocity = np.array(points).view(complex).tolist()
-        scene, view = np.array(scene, np.int16), None if view is None else np.array(view, np.uint8)
+        scene, view = np.array(scene, np.int16), None if view is None else np.array(view)
         return cls(person, time, Window(centre, across), position, scene, view, velocity)
 
     def moved(self, time: float) -> complex:
@@ -84,8 +89,7 @@ class _Track:
         """A cut between like shots changes only the head, by more than one frame could."""
         if view is None or self.view is None or time - self.time > 0.15:
             return False
-        likeness = cv2.matchTemplate(view, self.view, cv2.TM_CCOEFF_NORMED)[0, 0]
-        return bool(likeness < 0.89 - (time - self.time))
+        return bool(view @ self.view < 0.89 - (time - self.time))
 
     def advance(self, centre: complex, time: float, crowded: bool) -> None:
         if (step := time - self.time) <= 0:

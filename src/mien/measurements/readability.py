@@ -1,5 +1,7 @@
 """Whether a face can be read, and if not, what is in the way."""
 
+import numpy as np
+
 from mien.measurements.batch import FaceBatch
 from mien.measurements.registry import Column, Values, register_measurement
 
@@ -16,15 +18,14 @@ OBSTACLES = ("small", "dark", "turned", "blurred", "covered")
     Column("obstacle", str, "Why the face is not readable.", choices=OBSTACLES),
 )
 def readability(faces: FaceBatch) -> Values:
-    highlights = (faces.crops >= DARKEST_HIGHLIGHT).mean(axis=(1, 2)).tolist()
     poses, chances = faces.outputs["pose"].tolist(), faces.outputs["obstacles"].tolist()
     obstacles = []
-    for face, lit, (yaw, pitch), (covered, blurred) in zip(
-        faces, highlights, poses, chances, strict=True
+    for face, crop, (yaw, pitch), (covered, blurred) in zip(
+        faces, faces.crops, poses, chances, strict=True
     ):
         present = {
             "small": face.window.width < SMALLEST_WIDTH,
-            "dark": lit < HIGHLIGHT_SHARE,
+            "dark": np.count_nonzero(crop >= DARKEST_HIGHLIGHT) < HIGHLIGHT_SHARE * crop.size,
             "turned": abs(yaw) > GREATEST_YAW or abs(pitch) > GREATEST_PITCH,
             "blurred": blurred > 0.5,
             "covered": covered > 0.5,
