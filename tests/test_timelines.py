@@ -1,7 +1,11 @@
 """Totals and episodes, and the results that they are read from."""
 
 import csv
+import io
 import json
+import signal
+import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -211,3 +215,19 @@ def test_episodes_keep_their_columns_in_elan_which_ignores_quotes(tmp_path):
     lines = (tmp_path / "e.csv").read_text().splitlines()
     assert [line.split(",") for line in lines] == list(csv.reader(lines))
     assert lines[2].split(",")[:5] == ["'=a%2C %22b%22.mp4", "0", "2.000", "3.000", "happiness"]
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_while_pandas_reads_is_no_fault_of_the_file(tmp_path, monkeypatch):
+    class Interrupted(io.StringIO):
+        def read(self, size=-1):
+            if self.tell() == 0:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                time.sleep(0.2)
+            return super().read(size)
+
+    (path := tmp_path / "results.csv").write_text(CLEAN)
+    texts = iter([io.StringIO(CLEAN), Interrupted(CLEAN)])
+    monkeypatch.setattr("mien.studies.results.open_table", lambda _: next(texts))
+    with pytest.raises(KeyboardInterrupt):
+        mien.summarize(path)

@@ -82,6 +82,15 @@ def ordered_map(
         pool.shutdown(wait)
 
 
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Make each item on another thread, while the one before it is in use."""
+    with ThreadPoolExecutor(1, "mien", become_worker) as pool:
+        coming = pool.submit(list, islice(items, 1))
+        while made := coming.result():
+            coming = pool.submit(list, islice(items, 1))
+            yield made[0]
+
+
 def become_worker() -> None:
     """Mark this thread as one of many, which starts no more threads and shows no progress."""
     _jobs.set(1)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -54,7 +55,8 @@ def _data_url(kind: str, content: bytes) -> str:
 def _svg_url(figure: Figure) -> str:
     """As an <img>, an SVG can run no script and load nothing. The browser draws its text."""
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "mien"}):
-        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
+        # savefig would draw everything twice.
+        FigureCanvasSVG(figure).print_svg(buffer := io.BytesIO(), metadata={"Date": None})
     return _data_url("image/svg+xml", buffer.getvalue())
 
 

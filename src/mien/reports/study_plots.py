@@ -6,7 +6,8 @@ from pathlib import PureWindowsPath
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Patch, PathPatch, Rectangle
+from matplotlib.path import Path
 
 from mien.errors import known_name
 from mien.measurements.actions import ACTION_PREFIX
@@ -123,16 +124,24 @@ def _spans(timeline: Timeline, mask: np.ndarray) -> list[tuple[float, float]]:
     return list(zip(timeline.times[starts], lengths, strict=True))
 
 
+def _draw_bars(
+    axes: Axes, spans: Sequence[tuple[float, float]], rows: tuple[float, float], colour: str
+) -> None:
+    """As `broken_barh`, but as one shape, which is many times quicker to draw and to store."""
+    if spans:
+        starts, lengths = np.array(spans).T[..., None]
+        x, y = starts + lengths * [0, 1, 1, 0], rows[0] + rows[1] * np.array([0, 0, 1, 1])
+        bars = Path.make_compound_path_from_polys(np.dstack(np.broadcast_arrays(x, y)))
+        axes.add_artist(PathPatch(bars, color=colour, linewidth=0, in_layout=False))
+
+
 def _draw_episodes(
     axes: Axes, timeline: Timeline, rows: tuple[float, float], colours: Mapping[str, str]
 ) -> None:
-    axes.broken_barh(
-        _spans(timeline, timeline.seen & ~timeline.readable), rows, color=_UNREADABLE, linewidth=0
-    )
+    _draw_bars(axes, _spans(timeline, timeline.seen & ~timeline.readable), rows, _UNREADABLE)
     for name, colour in colours.items():
         runs = [(e.onset, e.offset - e.onset) for e in timeline.episodes if e.label == name]
-        if runs:
-            axes.broken_barh(runs, rows, color=colour, linewidth=0)
+        _draw_bars(axes, runs, rows, colour)
 
 
 def _draw_traces(
@@ -145,7 +154,7 @@ def _draw_traces(
     times, values = np.insert(times, breaks, np.nan), np.insert(values, breaks, np.nan, axis=0)
     axes.set_facecolor(_UNSEEN)
     for mask, colour in ((timeline.seen, _UNREADABLE), (timeline.readable, "white")):
-        axes.broken_barh(_spans(timeline, mask), (-0.02, 1.04), color=colour, linewidth=0)
+        _draw_bars(axes, _spans(timeline, mask), (-0.02, 1.04), colour)
     axes.set_ylim(-0.02, 1.02)
     return [
         axes.plot(times, each, color=c, linewidth=1.2)[0]
@@ -230,7 +239,7 @@ def plot_overview(recordings: Sequence[Recording], classes: Sequence[str], end: 
     colours = class_colours(classes)
     for place, (recording, timeline) in enumerate(rows):
         band = place - 0.36, 0.72
-        axes.broken_barh([(recording.start, recording.length)], band, color=_UNSEEN, linewidth=0)
+        _draw_bars(axes, [(recording.start, recording.length)], band, _UNSEEN)
         if timeline:
             _draw_episodes(axes, timeline, band, colours)
     axes.set(xlim=(0, end or 1), xlabel="Seconds")

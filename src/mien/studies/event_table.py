@@ -113,7 +113,8 @@ class EventTable:
             (seconds / (offsets - onsets).clip(1e-9)).clip(0, 1).round(4),
         )
         columns = dict(zip(LEADING, leading, strict=True))
-        rest = np.array([self.resting(block.file, block.person) for block, _ in rows])
+        rests = [self.resting(block.file, block.person) for block in self._blocks]
+        rest = np.repeat(rests, [len(block.seconds) for block in self._blocks], axis=0)
         columns |= self.measure_columns(means, rest)
         columns |= {name: [event.extras.get(name) for _, event in rows] for name in self.extras}
         return pd.DataFrame(columns)

@@ -14,7 +14,7 @@ from mien.datasets.classes import class_name
 from mien.errors import InputError
 from mien.files.output import StrPath
 from mien.files.tables import MISSING, Header, MissingColumnError, open_table, read_header
-from mien.jobs import batches
+from mien.jobs import batches, read_ahead
 from mien.measurements.registry import PROBABILITY_PREFIX
 
 Results = StrPath | Iterable[Mapping[str, Any]]
@@ -53,7 +53,8 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
             raise
         raise InputError(f"{error} Only the results of videos can be summarised.") from error
     decimal = "," if header.delimiter != "," and re.search(r"\d,\d", start) else "."
-    return Source(str(path), "line", _of_table(path, header, decimal, wanted))
+    # On the main thread, pandas would take Ctrl-C for a fault of the file's.
+    return Source(str(path), "line", read_ahead(_of_table(path, header, decimal, wanted)))
 
 
 def _is_wanted(name: object, wanted: Collection[str]) -> bool:
