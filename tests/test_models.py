@@ -11,6 +11,7 @@ from samples import ASTRONAUT, CLASSES, PHOTO, ROOT, run, save, texture
 import mien
 from mien.descriptors import PATTERNS
 from mien.methods.recipes import CLASSIFIERS, RECIPES
+from mien.networks import Network, bundled
 
 CASES = [
     *((name, None) for name in (*PATTERNS, *RECIPES, "lbp,hog")),
@@ -161,3 +162,15 @@ def test_an_explanation_points_to_where_the_classes_differ(method, tmp_path):
 def test_a_detector_named_in_any_case_is_saved_by_its_own_name(data, tmp_path):
     mien.train(data, "hog", detector="Viola-Jones").save(tmp_path / "m.mien")
     assert mien.load_model(tmp_path / "m.mien").detector == "viola-jones"
+
+
+def test_a_model_shares_the_networks_run_only_if_its_own_network_is_the_same(data, monkeypatch):
+    model, runs, call = mien.train(data, "embedding,actions"), [], Network.__call__
+    faces = mien.faces.Detector().find(mien.media.images.read_grey(PHOTO))
+    alone, batch = model.probabilities(faces), mien.FaceBatch(faces)
+    monkeypatch.setattr(Network, "__call__", lambda *given: runs.append(given[2]) or call(*given))
+    assert np.array_equal(model.probabilities(batch), alone) and not runs
+    # An empty doc_string makes another file of the same network.
+    other = Network(bundled("expression").weights + b"\x32\x00")
+    model.method.features[1].descriptor.set_params(network=other)
+    assert np.array_equal(model.probabilities(batch), alone) and runs == ["actions"]

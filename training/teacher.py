@@ -15,7 +15,7 @@ from training.trainer import Batch, Recipe, Run, train
 
 PRETRAINED = "facebook/dinov2-small"  # Apache-2.0
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-RECIPE = Recipe("teacher", steps=3000, batch_size=32, rate=1e-4, weight_decay=0.05, cool_down=0.9)
+RECIPE = Recipe("teacher", steps=6000, batch_size=32, rate=1e-4, weight_decay=0.05, cool_down=0.9)
 LOSS_WEIGHTS = {"votes": 1.0, "fer2013": 0.5, "actions": 0.5, "pose": 0.2}
 SOFT_LABELS_FILE = "soft-labels.npz"
 INPUT_SIZE = 112

@@ -7,7 +7,7 @@ import numpy as np
 from mien.faces import NETWORK_CROP, Face
 from mien.networks import bundled
 
-_OUTPUTS = ("probabilities", "actions", "pose", "obstacles")
+_OUTPUTS = ("probabilities", "actions", "pose", "obstacles", "embedding")
 
 
 class FaceBatch(tuple[Face, ...]):
@@ -23,8 +23,8 @@ class FaceBatch(tuple[Face, ...]):
     crops
         The aligned faces, as (n, 48, 48) uint8.
     outputs
-        The expression network's "probabilities", "actions", "pose" and "obstacles", each with a
-        row for each face.
+        The expression network's "probabilities", "actions", "pose", "obstacles" and
+        "embedding", each with a row for each face.
 
     Examples
     --------

@@ -6,6 +6,7 @@ import { drawMarks } from "./marks.js";
 const PALETTE = ["#8a8f98", "#e69f00", "#56b4e9", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#3d3d3d"];
 const FACE_COLOURS = ["#0072b2", "#d55e00", "#008764", "#aa468c", "#8c6400", "#505050"];
 const TRACES = { smile: "#b87e00", brow_raise: "#0072b2", brow_lower: "#d55e00", jaw_drop: "#008764" };
+const CLASS = "p_";
 const ACTION = "action_";
 const SMALLEST_WIDTH = 640;
 export const TIMELINE_SECONDS = 20;
@@ -38,7 +39,9 @@ function bar(name, fraction, background) {
   return row;
 }
 
-function card({ image, width }, face, classes) {
+const columnsOf = (face, prefix) => Object.keys(face).filter((name) => name.startsWith(prefix));
+
+function card({ image, width }, face) {
   const made = copyOf("face");
   const portrait = made.querySelector("canvas");
   const box = [face.x, face.y, face.width, face.height].map((value) => (value * image.width) / width);
@@ -48,15 +51,15 @@ function card({ image, width }, face, classes) {
   made.querySelector("h2").textContent = `Face ${face.face + 1}: ${verdict}`;
   made.querySelector(".pose").textContent = ["yaw", "pitch", "roll"].map((name) => `${name} ${Math.round(face[name])}°`).join(", ");
   if (face.readable) {
-    const actions = Object.keys(face).filter((name) => name.startsWith(ACTION));
-    made.querySelector(".classes").append(...classes.map((name, index) => bar(name, face[`p_${name}`], colour(index))));
+    const [classes, actions] = [columnsOf(face, CLASS), columnsOf(face, ACTION)];
+    made.querySelector(".classes").append(...classes.map((name, index) => bar(name.slice(CLASS.length), face[name], colour(index))));
     made.querySelector(".actions").append(...actions.map((name) => bar(inWords(name), face[name], "#565d66")));
   }
   return made;
 }
 
-export function drawCards(container, picture, faces, classes) {
-  container.replaceChildren(...faces.map((face) => card(picture, face, classes)));
+export function drawCards(container, picture, faces) {
+  container.replaceChildren(...faces.map((face) => card(picture, face)));
 }
 
 // Clears the canvas, and gives its pen and the x of each time, with the newest on the right.
@@ -68,14 +71,14 @@ function timeAxis(canvas, history) {
 }
 
 // Stacked probabilities. A moment with no readable face stays blank.
-export function drawTimeline(canvas, history, classes) {
+export function drawTimeline(canvas, history) {
   const [pen, xOf] = timeAxis(canvas, history);
   history.slice(1).forEach(({ time, face }, before) => {
     if (!face) return;
     const left = xOf(history[before].time);
     let y = canvas.height;
-    classes.forEach((name, index) => {
-      const height = canvas.height * face[`p_${name}`];
+    columnsOf(face, CLASS).forEach((name, index) => {
+      const height = canvas.height * face[name];
       pen.fillStyle = colour(index);
       pen.fillRect(left, (y -= height), xOf(time) - left, height);
     });

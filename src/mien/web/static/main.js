@@ -3,7 +3,6 @@ import { TIMELINE_SECONDS, drawCards, drawPicture, drawTimeline, drawTraces } fr
 const FRAME_MS = 1000 / 30;
 const $ = (id) => document.getElementById(id);
 class ServerError extends Error {}
-const about = ask("about").then((response) => response.json());
 
 let photo = null;
 let camera = null;
@@ -41,11 +40,11 @@ async function findFaces(file) {
   return records.filter((record) => record.status === "ok");
 }
 
-async function show(picture, faces) {
+function show(picture, faces) {
   $("view").hidden = !picture;
   $("hint").hidden = Boolean(picture);
   if (picture) drawPicture($("view"), picture, faces);
-  drawCards($("faces"), picture, faces, (await about).classes);
+  drawCards($("faces"), picture, faces);
 }
 
 const count = (faces) => (faces.length === 1 ? "1 face" : `${faces.length || "no"} faces`);
@@ -78,12 +77,12 @@ async function openPhoto(file) {
   try {
     const [faces, picture] = await Promise.all([findFaces(file), preview(file)]);
     if (asked !== turn) return;
-    await show(picture, faces);
+    show(picture, faces);
     say(`${file.name}: ${count(faces)}.`);
     photo = faces.length ? file : null;
   } catch (error) {
     if (asked !== turn) return;
-    await show(null, []);
+    show(null, []);
     say(error.message, true);
     photo = null;
   }
@@ -118,8 +117,8 @@ async function watch(stream) {
     if (camera !== stream) return;
     const time = performance.now() / 1000;
     history = [...history.filter((past) => time - past.time < TIMELINE_SECONDS), { time, face: faces[0]?.readable && faces[0] }];
-    await show({ image: frame, width: frame.width }, faces);
-    drawTimeline($("timeline"), history, (await about).classes);
+    show({ image: frame, width: frame.width }, faces);
+    drawTimeline($("timeline"), history);
     drawTraces($("traces"), $("trace-names"), history);
     say(`Camera: ${count(faces)}.`);
     photo = faces.length ? jpeg : null;
@@ -159,6 +158,6 @@ document.ondragover = document.ondragleave = document.ondrop = (event) => {
   if (event.type === "drop") openPhoto(event.dataTransfer.files[0]);
 };
 
-const { model, patterns } = await about;
+const { model, patterns } = await (await ask("about")).json();
 $("model").textContent = model;
 $("pattern").append(...Object.entries(patterns).map(([name, title]) => new Option(`${name}: ${title}`, name)));
