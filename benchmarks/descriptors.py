@@ -132,5 +132,5 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
     for count in (200, 5000):
         many = np.tile(large, (count // len(large), 1, 1))
         pair = [LocalPattern("lbp", 14, n_jobs=jobs) for jobs in (1, 2)]
-        one, two = np.median([[ours(each, many, 1) for each in pair] for _ in range(11)], axis=0)
+        one, two = np.min([[ours(each, many, 1) for each in pair] for _ in range(11)], axis=0)
         yield Row(f"LBP, {count:,} of 256x256, two threads", two, "one thread", one)

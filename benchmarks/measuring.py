@@ -1,7 +1,6 @@
 """Timers, inputs, and the row that every benchmark yields."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -37,14 +36,14 @@ class Run(NamedTuple):
 
 
 def timed(function: Callable[[], object], repeats: int = 5, each: int = 1) -> float:
-    """The median time for one of `each` items, after a call to warm up."""
+    """The least time for one of `each` items, after a call to warm up. Other load only adds."""
     function()
     times = []
     for _ in range(repeats):
         started = time.perf_counter()
         function()
         times.append(time.perf_counter() - started)
-    return statistics.median(times) / each
+    return min(times) / each
 
 
 _MEASURE = """
@@ -56,7 +55,7 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 def process(*command: object, repeats: int = 1, **environment: str) -> Run:
-    """A new process's median time and peak memory.
+    """A new process's least time and peak memory.
 
     A small go-between starts it, since Linux counts a parent's memory towards a child's peak.
     """
@@ -67,7 +66,7 @@ def process(*command: object, repeats: int = 1, **environment: str) -> Run:
         if done.returncode:
             raise RuntimeError(done.stderr)
         runs.append(Run(*map(float, done.stdout.split())))
-    return sorted(runs)[len(runs) // 2]
+    return min(runs)
 
 
 def imports(modules: str) -> float:

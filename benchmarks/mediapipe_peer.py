@@ -35,7 +35,7 @@ def read(model: str, pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def timing(model: str, pictures: list[np.ndarray], mode: vision.RunningMode) -> dict[str, float]:
-    """The median over three rounds of the seconds for one picture, after a round to warm up."""
+    """The least over three rounds of the seconds for one picture, after a round to warm up."""
     finder, rounds, clock = landmarker(model, mode), [], 0
     for _ in range(4):
         started = time.perf_counter()
@@ -45,7 +45,7 @@ def timing(model: str, pictures: list[np.ndarray], mode: vision.RunningMode) -> 
             else:
                 finder.detect(as_image(picture))
         rounds.append((time.perf_counter() - started) / len(pictures))
-    return {"seconds": float(np.median(rounds[1:]))}
+    return {"seconds": min(rounds[1:])}
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def reproduce(replication: Replication) -> Reproduction:
     recalls = nested_recalls(candidates, y, None, replication.seed).tolist()
     by_scale = dict(zip(SCALES, recalls, strict=True))
     spaces = {s: LDASpace().learn(samples.select([SCALES.index(s), -1]), y)[:, :3] for s in scales}
-    protocol = f"ten random folds, without neutral, averaged over {replication.repeats} seeds"
+    protocol = f"ten random folds, without neutral{replication.averaging}"
     return replication.report(
         PAPER, protocol, rows, (rows[0], outcomes[0]), by_scale=by_scale, spaces=(spaces, labels)
     )

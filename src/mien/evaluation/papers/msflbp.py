@@ -72,7 +72,7 @@ def reproduce(replication: Replication) -> Reproduction:
     (split,) = replication.run(methods[:1], replication.random_folds(5, only_one=True))
     rows.append(split.row("SVM, 80/20 split", headline))
     rows += _per_class(outcomes[0], by_class)
-    protocol = f"ten random folds, averaged over {replication.repeats} seeds"
+    protocol = f"ten random folds{replication.averaging}"
     main = rows[0], outcomes[0]
     return replication.report(PAPER, protocol, rows, main, confusion=outcomes[0].pooled)
 

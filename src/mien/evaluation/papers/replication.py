@@ -114,6 +114,11 @@ class Replication:
         plans = [plan(self.items, "random", folds, seed) for seed in seeds]
         return [replace(each, folds=each.folds[:1]) for each in plans] if only_one else plans
 
+    @property
+    def averaging(self) -> str:
+        """The end of the description of a protocol with random folds."""
+        return f", averaged over {self.repeats} seeds" if self.repeats > 1 else ""
+
     def held_out(self, masks: Sequence[np.ndarray]) -> list[Plan]:
         """A run for each choice of test images; all the others train."""
         if not all(0 < mask.sum() < len(mask) for mask in masks):
