@@ -182,3 +182,15 @@ def test_yunet_finds_the_astronaut(monkeypatch):
     assert [face.label for face in mien.Recognizer(detector="yunet").predict(PHOTO)] == [
         "happiness"
     ]
+
+
+@pytest.mark.parametrize("divisor", [4, 10, 20])
+def test_an_underexposed_photo_has_its_face_where_it_was(divisor, recognizer):
+    (bright,), (dark,) = recognizer.predict(PHOTO), recognizer.predict(PHOTO // divisor)
+    assert np.allclose(dark.box, bright.box, atol=6)
+
+
+def test_a_face_in_deep_shade_beside_a_window_is_found(recognizer):
+    picture = PHOTO // 6
+    picture[:, 400:] = 255
+    assert len(recognizer.predict(picture)) == 1

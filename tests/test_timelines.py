@@ -218,7 +218,7 @@ def test_episodes_keep_their_columns_in_elan_which_ignores_quotes(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
-def test_ctrl_c_while_pandas_reads_is_no_fault_of_the_file(tmp_path, monkeypatch):
+def test_ctrl_c_while_pandas_reads_is_no_fault_of_the_file(tmp_path, monkeypatch, request):
     class Interrupted(io.StringIO):
         def read(self, size=-1):
             if self.tell() == 0:
@@ -229,5 +229,8 @@ def test_ctrl_c_while_pandas_reads_is_no_fault_of_the_file(tmp_path, monkeypatch
     (path := tmp_path / "results.csv").write_text(CLEAN)
     texts = iter([io.StringIO(CLEAN), Interrupted(CLEAN)])
     monkeypatch.setattr("mien.studies.results.open_table", lambda _: next(texts))
+    # A job that was started in the background ignores the signal.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     with pytest.raises(KeyboardInterrupt):
         mien.summarize(path)

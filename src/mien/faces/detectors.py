@@ -19,7 +19,7 @@ from mien.files.output import StrPath
 from mien.networks import bundled
 
 # The logit that a proposal needs to be checked, and the sum of both networks' for a face.
-PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 1.5
+PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 2.5
 SMALLEST_FACE = 12
 TINY_PICTURE = 64
 

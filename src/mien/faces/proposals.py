@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ from mien.networks import Network
 SMALLEST_SIDE = 16
 TYPICAL_SIDE = 24
 STRIDE = 8
+_GAMMA, _DIMMEST_HIGHLIGHT = 0.6, 20
 _BAND = 512
 _REACH = 32
 _NEAR = np.ones((3, 3), np.uint8)
@@ -31,6 +33,16 @@ def overlap(one: Window, other: Window) -> bool:
     return abs(one.centre - other.centre) < 0.4 * max(one.width, other.width)
 
 
+@cache
+def _tone_curve(highlight: int) -> np.ndarray:
+    return np.rint(255 * (np.arange(256) / highlight).clip(max=1) ** _GAMMA).astype(np.uint8)
+
+
+def _lift_shadows(picture: np.ndarray) -> np.ndarray:
+    """The network needs contrast, which a face lacks in shade or in an underexposed picture."""
+    return cv2.LUT(picture, _tone_curve(max(int(picture.max()), _DIMMEST_HIGHLIGHT)))
+
+
 def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, float]]:
     """Each level of the pyramid, with how many of the picture's pixels one of its own spans."""
     scale, wanted = 1.0, min_face / SMALLEST_SIDE
@@ -40,6 +52,7 @@ def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, 
         return
     if not 0.95 < wanted / scale < 1.05:
         picture, scale = cv2.resize(picture, None, fx=scale / wanted, fy=scale / wanted), wanted
+    picture = _lift_shadows(picture)
     while min(picture.shape) >= 0.75 * SMALLEST_SIDE:
         yield picture, scale
         picture, scale = halve(picture), 2 * scale
