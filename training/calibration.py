@@ -18,13 +18,13 @@ from training.trainer import Run, load_trained
 FER2013_SHARE = 0.25
 OFFSETS = {
     "neutral": 0.0,
-    "happiness": -0.4,
-    "surprise": -0.2,
-    "sadness": -0.4,
+    "happiness": -0.2,
+    "surprise": 0.0,
+    "sadness": -0.3,
     "anger": 0.0,
-    "disgust": 0.4,
+    "disgust": 0.7,
     "fear": 0.6,
-    "contempt": 0.6,
+    "contempt": 0.5,
 }
 TEMPERATURE = 0.7
 # The network learns more actions than pass the checks in benchmarks/accuracy.py.

@@ -20,7 +20,7 @@ from training.labels import (
 )
 
 CROP_SIZE = 48
-TURNED_SHARE = 0.2
+TURNED_SHARE = 0.25
 # The heads that teacher and student both have, with their widths.
 HEADS = {
     "votes": VOTED_CLASSES,

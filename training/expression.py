@@ -21,7 +21,7 @@ from training.warm_start import FILTER_SPREAD, warm_start
 
 PRETRAINED = "timm/resnet18.a1_in1k"  # Apache-2.0
 REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
-RECIPE = Recipe("expression", steps=4750, batch_size=128, rate=1.2e-3, weight_decay=0.15)
+RECIPE = Recipe("expression", steps=12_250, batch_size=128, rate=1.2e-3, weight_decay=0.15)
 INPUT_SIZE, MAP_SIZE = 64, 4
 STUDENT_HEADS = HEADS | {"obstacles": 2}
 # The student copies this many principal components of the teacher's features.
