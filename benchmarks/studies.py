@@ -59,10 +59,10 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
             "-o",
             scratch / "s.csv",
         )
-        seconds, megabytes = process(*command, repeats=3)
-        peer = process(
-            sys.executable, "-c", f"import pandas; pandas.read_csv({str(results)!r})", repeats=3
-        )
+        reading = sys.executable, "-c", f"import pandas; pandas.read_csv({str(results)!r})"
+        # In turns, so that both meet the same load on the host.
+        ours, theirs = zip(*((process(*command), process(*reading)) for _ in range(3)), strict=True)
+        (seconds, megabytes), peer = min(ours), min(theirs)
         task = f"`mien summarize --events`, {count * FRAMES:,} records"
         yield Row(task, seconds, "pandas reading the file", peer.seconds, f"{megabytes:.0f} MB")
         if count == 20:

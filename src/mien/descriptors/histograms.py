@@ -16,7 +16,7 @@ from mien.kernels import inlined, kernel
 Grid = int | tuple[int, int]
 
 # Few enough to be still in the cache when counted, and enough that threads seldom need the GIL.
-_CODES_AT_ONCE = 1 << 20
+_CODES_AT_ONCE = 1 << 19
 _BLOCK_COLUMNS = 2048
 
 
@@ -62,7 +62,7 @@ def _count(
     places = np.empty((np.diff(rows).max(), len(first_bin)), np.uint32)
     counts = np.zeros((len(widths), bins), np.int32)
     shares = out.reshape(len(codes), len(rows) - 1, len(widths), maps, bins)
-    for n, m, band in np.ndindex(len(codes), maps, len(rows) - 1):
+    for n, band, m in np.ndindex(len(codes), len(rows) - 1, maps):
         top, height = rows[band], rows[band + 1] - rows[band]
         for y in range(height):
             line, place = codes[n, m, top + y], places[y]

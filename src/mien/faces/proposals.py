@@ -12,7 +12,7 @@ from mien.faces.geometry import Window, halve
 from mien.networks import Network
 
 # The network sees faces of 15 to 36 pixels, so a pyramid of halvings covers all larger ones.
-SMALLEST_SIDE = 16
+SMALLEST_SIDE, LARGEST_SIDE = 16, 36
 TYPICAL_SIDE = 24
 STRIDE = 8
 _GAMMA, _DIMMEST_HIGHLIGHT = 0.6, 20
@@ -53,9 +53,10 @@ def _levels(picture: np.ndarray, min_face: float) -> Iterator[tuple[np.ndarray, 
     if not 0.95 < wanted / scale < 1.05:
         picture, scale = cv2.resize(picture, None, fx=scale / wanted, fy=scale / wanted), wanted
     picture = _lift_shadows(picture)
-    while min(picture.shape) >= 0.75 * SMALLEST_SIDE:
-        yield picture, scale
+    yield picture, scale
+    while min(picture.shape) >= LARGEST_SIDE:
         picture, scale = halve(picture), 2 * scale
+        yield picture, scale
 
 
 def _scan(level: np.ndarray, network: Network) -> np.ndarray:

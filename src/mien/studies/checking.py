@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from mien.datasets.classes import in_order
 from mien.errors import InputError
 from mien.files.tables import is_missing, unguard
 from mien.files.times import LONGEST_SECONDS
-from mien.measurements import MEASUREMENTS, Column, landmarks
+from mien.measurements import MEASUREMENTS, Column
 from mien.measurements.expression import probability_column
 from mien.measurements.registry import PROBABILITY_PREFIX
 from mien.measurements.schema import ERROR, NO_FACE, OK
-from mien.studies.results import REQUIRED, TEXT_COLUMNS, Source
+from mien.studies.results import LANDMARKS, REQUIRED, TEXT_COLUMNS, Source
 
 # The first columns of a packed row. The measures follow. With no face, the person is NaN.
 PLACE = ("time", "frame", "person", "readable", "x", "y", "width", "height")
 TIME, FRAME, PERSON, READABLE = range(4)
 BOX, MEASURES = slice(4, len(PLACE)), slice(len(PLACE), None)
 
-_LANDMARKS = [column.name for column in landmarks.COLUMNS]
 _FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) | dict.fromkeys(
     ("false", "0", "0.0", "falsch", "faux", "falso"), 0.0
 )
@@ -40,7 +40,7 @@ def _averaged() -> list[Column]:
 
 
 def wanted_columns() -> set[str]:
-    return {*TEXT_COLUMNS, *PLACE, *_LANDMARKS, *(column.name for column in _averaged())}
+    return {*TEXT_COLUMNS, *PLACE, *LANDMARKS, *(column.name for column in _averaged())}
 
 
 def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
@@ -60,9 +60,11 @@ class Chunk:
         self._table, self._source = table, source
 
     def pack(self, measures: tuple[Column, ...]) -> Packed:
-        files, statuses = self._texts("file", unguard), self._texts("status", str.lower)
+        files = self._texts("file", unguard)
+        # Short texts of one width are compared without the GIL, which the parser needs.
+        statuses = self._texts("status", str.lower, "U8")
         # Empty rows, and the headings of a second file that was joined on.
-        is_record = ((files != "") | (statuses != "")) & (statuses != "status")
+        is_record = (self._texts("file", str, bool) | (statuses != "")) & (statuses != "status")
         self._refuse(
             is_record & ~np.isin(statuses, (OK, NO_FACE, ERROR)),
             f"expected a file, and the status {OK}, {NO_FACE} or {ERROR}.",
@@ -85,10 +87,10 @@ class Chunk:
             is_frame & has_face & (abs(total - 1) > 0.05), "the p_ columns do not add up to one."
         )
         values["person"] = np.where(has_face, values["person"], np.nan)
-        rows = np.column_stack([values[name] for name in (*PLACE, *(c.name for c in measures))])
+        columns = [values[name][is_frame] for name in (*PLACE, *(c.name for c in measures))]
         failed = statuses == ERROR
         errors = dict(zip(files[failed], self._texts("message", unguard)[failed], strict=True))
-        return Packed(files[is_frame], rows[is_frame], errors)
+        return Packed(files[is_frame], np.array(columns).T, errors)
 
     def _refuse(self, wrong: np.ndarray, cause: str) -> None:
         if wrong.any():
@@ -106,9 +108,11 @@ class Chunk:
             ) from error
         return indices, [*(str(cell).strip() for cell in distinct), ""]
 
-    def _texts(self, name: str, clean: Callable[[str], str]) -> np.ndarray:
+    def _texts(
+        self, name: str, clean: Callable[[str], str], kind: DTypeLike = object
+    ) -> np.ndarray:
         indices, distinct = self._cells(name)
-        return np.array([clean(cell) for cell in distinct], object)[indices]
+        return np.array([clean(cell) for cell in distinct], kind)[indices]
 
     def _numbers(self, name: str, limits: tuple[float, float] | None = None) -> np.ndarray:
         """A column as floats, with NaN where it is empty."""
@@ -127,7 +131,7 @@ class Chunk:
 
     def _readable(self, values: dict[str, np.ndarray]) -> np.ndarray:
         if "readable" not in self._table:
-            points = np.column_stack([self._numbers(name) for name in _LANDMARKS]).view(complex)
+            points = np.column_stack([self._numbers(name) for name in LANDMARKS]).view(complex)
             return _readable_in_the_first_release(values["width"], values["height"], points)
         indices, distinct = self._cells("readable")
         return np.array([_FLAGS.get(cell.lower(), np.nan) for cell in distinct])[indices]

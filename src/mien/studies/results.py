@@ -15,13 +15,16 @@ from mien.errors import InputError
 from mien.files.output import StrPath
 from mien.files.tables import MISSING, Header, MissingColumnError, open_table, read_header
 from mien.jobs import batches, read_ahead
+from mien.measurements import landmarks
 from mien.measurements.registry import PROBABILITY_PREFIX
 
 Results = StrPath | Iterable[Mapping[str, Any]]
 
 REQUIRED = ("file", "status", "time", "person", "width", "height")
 TEXT_COLUMNS = ("file", "status", "message", "readable")
-_ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 50_000, 5000
+# Only results without the column "readable" need these.
+LANDMARKS = [column.name for column in landmarks.COLUMNS]
+_ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 25_000, 5000
 _LONGEST_RECORD_LINES = 10_000
 _MISSING = [*MISSING, *map(str.upper, MISSING), "NaN"]
 
@@ -52,9 +55,13 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
         if error.column != "time":
             raise
         raise InputError(f"{error} Only the results of videos can be summarised.") from error
+    if "readable" in header.columns:
+        wanted = {*wanted} - {*LANDMARKS}
     decimal = "," if header.delimiter != "," and re.search(r"\d,\d", start) else "."
+    # Skipping spaces after delimiters slows the parser by a quarter.
+    dialect = {"decimal": decimal, "skipinitialspace": f"{header.delimiter} " in start}
     # On the main thread, pandas would take Ctrl-C for a fault of the file's.
-    return Source(str(path), "line", read_ahead(_of_table(path, header, decimal, wanted)))
+    return Source(str(path), "line", read_ahead(_of_table(path, header, dialect, wanted)))
 
 
 def _is_wanted(name: object, wanted: Collection[str]) -> bool:
@@ -93,7 +100,7 @@ def _of_objects(
 
 
 def _of_table(
-    path: Path, header: Header, decimal: str, wanted: Collection[str]
+    path: Path, header: Header, dialect: Mapping[str, Any], wanted: Collection[str]
 ) -> Iterator[pd.DataFrame]:
     names = {}
     for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True)):
@@ -112,7 +119,6 @@ def _of_table(
             for chunk in pd.read_csv(
                 text,
                 sep=header.delimiter,
-                decimal=decimal,
                 header=0,
                 names=range(len(header.columns)),
                 usecols=list(names),
@@ -120,10 +126,10 @@ def _of_table(
                 dtype=dict.fromkeys(texts, "category"),
                 keep_default_na=False,
                 na_values=missing,
-                skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
                 chunksize=_ROWS_OF_A_TABLE,
+                **dialect,
             ):
                 yield chunk.rename(columns=names).set_axis(chunk.index + header.line + 1)
     except InputError:

@@ -50,7 +50,7 @@ class Store:
 
     def _add(self, files: np.ndarray, rows: np.ndarray) -> None:
         numbers, names = pd.factorize(files)
-        in_order = rows.take(np.argsort(numbers, kind="stable"), axis=0)
+        in_order = np.ascontiguousarray(rows).take(np.argsort(numbers, kind="stable"), axis=0)
         for name, piece in zip(
             names, np.split(in_order, np.bincount(numbers).cumsum()), strict=False
         ):

@@ -67,11 +67,10 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., None]:
 
 
 @kernel
-def _pad(images: np.ndarray, top: int, bottom: int, margin: int) -> np.ndarray:
+def _pad(images: np.ndarray, top: int, bottom: int, margin: int, kind: type) -> np.ndarray:
     """Some rows with a margin of repeated edge pixels, and a spare row for the scan to end in."""
     count, height, width = images.shape
-    # Given 8-bit pixels, LLVM sees that no cast to 16 bits matters, drops them, and works in 64.
-    padded = np.empty((count, bottom - top + 2 * margin + 1, width + 2 * margin), np.uint16)
+    padded = np.empty((count, bottom - top + 2 * margin + 1, width + 2 * margin), kind)
     for n in range(count):
         for y in range(padded.shape[1]):
             source, line = images[n, min(max(top + y - margin, 0), height - 1)], padded[n, y]
@@ -103,10 +102,12 @@ def run(
     top: int,
     bottom: int,
     statistics: np.ndarray,
+    only_compares: bool,
 ) -> np.ndarray:
     """Codes (n, maps, rows, at least w), after each (kernel, radius, maps, parameters)."""
     margin = sum(radius for _, radius, _, _ in stages)
-    pixels = _pad(images, top, bottom, margin)
+    # In sums of 8-bit pixels LLVM sees that no cast to 16 bits matters, and so works in 64.
+    pixels = _pad(images, top, bottom, margin, np.uint8 if only_compares else np.uint16)
     count, _, stride = pixels.shape
     for function, radius, maps, parameters in stages:
         margin -= radius

@@ -109,12 +109,14 @@ class KernelPattern(Pattern):
     `radius` is how far the kernel reads, or a function of its arguments. `first` is a 3x3 kernel
     that takes the arguments instead, and whose codes the main kernel reads as its image. `table`
     gives, for the arguments, the bin of each raw code. `whole_image` kernels use its statistics.
+    One that `only_compares` pixels, and does no sums with them, is quicker on 8 bits.
     """
 
     radius: int | Callable[..., int] = 1
     first: Callable[..., int] | None = None
     table: Callable[..., np.ndarray] | None = None
     whole_image: bool = False
+    only_compares: bool = False
 
     def bin_count(self, arguments: tuple[int, ...]) -> int:
         return int(self.table(*arguments).max()) + 1 if self.table else self.bins
@@ -129,7 +131,7 @@ class KernelPattern(Pattern):
             if self.whole_image
             else np.zeros((len(images), 2), np.int64)
         )
-        codes = engine.run(stages, images, top, bottom, statistics)
+        codes = engine.run(stages, images, top, bottom, statistics, self.only_compares)
         return look_up_codes(codes, self.table(*arguments)) if self.table else codes
 
 
