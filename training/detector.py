@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mien.faces.geometry import Window, cut
-from mien.faces.proposals import STRIDE, TYPICAL_SIDE
+from mien.faces.proposals import LARGEST_SIDE, STRIDE, TYPICAL_SIDE
 from training.augment import blur, darken, jitter, relight
 from training.covers import Covers
 from training.heads import Heads
@@ -16,7 +16,7 @@ from training.trainer import Batch, Recipe, Run, train
 
 RECIPE = Recipe("detector", steps=36_000, batch_size=24, rate=3e-3, weight_decay=0.05)
 CANVAS = 128
-SMALLEST, LARGEST = 15, 36
+SMALLEST, LARGEST = 15, LARGEST_SIDE
 BLOCK = 4
 DECOY_SHARE, COVERED_SHARE, BLURRED_SHARE, SIDEWAYS_SHARE = 0.22, 0.15, 0.15, 0.07
 _CELLS = np.arange(0, CANVAS, STRIDE) + 1j * np.arange(0, CANVAS, STRIDE)[:, None]

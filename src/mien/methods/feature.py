@@ -74,9 +74,13 @@ class Feature:
 
     def _described(self, crops: np.ndarray, faces: Sequence[Face]) -> np.ndarray:
         descriptor = self.descriptor
-        is_measured = isinstance(faces, FaceBatch) and self.crop == NETWORK_CROP
-        if is_measured and isinstance(descriptor, NetworkOutput) and descriptor.is_bundled:
-            return cast(FaceBatch, faces).outputs[descriptor.output].copy()
+        if (
+            isinstance(faces, FaceBatch)
+            and self.crop == NETWORK_CROP
+            and isinstance(descriptor, NetworkOutput)
+            and descriptor.is_bundled
+        ):
+            return faces.outputs[descriptor.output].copy()
         return descriptor.transform(crops)
 
     def _rooted(self, values: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class Chunk:
         # Short texts of one width are compared without the GIL, which the parser needs.
         statuses = self._texts("status", str.lower, "U8")
         # Empty rows, and the headings of a second file that was joined on.
-        is_record = (self._texts("file", str, bool) | (statuses != "")) & (statuses != "status")
+        is_record = ((files != "") | (statuses != "")) & (statuses != "status")
         self._refuse(
             is_record & ~np.isin(statuses, (OK, NO_FACE, ERROR)),
             f"expected a file, and the status {OK}, {NO_FACE} or {ERROR}.",
