@@ -153,6 +153,14 @@ def test_results_as_other_programs_save_them(text, tmp_path):
     assert totals(tmp_path / "results") == totals(RECORDS)
 
 
+def test_a_quoted_cell_may_follow_a_space_far_down_the_file(tmp_path):
+    records = [frame_record(n, 0.9, file=name) for name in ("a", "b, c") for n in range(200)]
+    table = csv_text(reversed(list(row)) for row in [records[0], *map(dict.values, records)])
+    assert ',"b, c"' in table
+    (tmp_path / "results").write_text(table.replace(',"b, c"', ', "b, c"'), newline="")
+    assert totals(tmp_path / "results") == totals(records)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

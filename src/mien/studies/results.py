@@ -58,10 +58,8 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
     if "readable" in header.columns:
         wanted = {*wanted} - {*LANDMARKS}
     decimal = "," if header.delimiter != "," and re.search(r"\d,\d", start) else "."
-    # Skipping spaces after delimiters slows the parser by a quarter.
-    dialect = {"decimal": decimal, "skipinitialspace": f"{header.delimiter} " in start}
     # On the main thread, pandas would take Ctrl-C for a fault of the file's.
-    return Source(str(path), "line", read_ahead(_of_table(path, header, dialect, wanted)))
+    return Source(str(path), "line", read_ahead(_of_table(path, header, decimal, wanted)))
 
 
 def _is_wanted(name: object, wanted: Collection[str]) -> bool:
@@ -100,7 +98,7 @@ def _of_objects(
 
 
 def _of_table(
-    path: Path, header: Header, dialect: Mapping[str, Any], wanted: Collection[str]
+    path: Path, header: Header, decimal: str, wanted: Collection[str]
 ) -> Iterator[pd.DataFrame]:
     names = {}
     for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True)):
@@ -119,6 +117,8 @@ def _of_table(
             for chunk in pd.read_csv(
                 text,
                 sep=header.delimiter,
+                skipinitialspace=True,
+                decimal=decimal,
                 header=0,
                 names=range(len(header.columns)),
                 usecols=list(names),
@@ -129,7 +129,6 @@ def _of_table(
                 skip_blank_lines=False,
                 low_memory=False,
                 chunksize=_ROWS_OF_A_TABLE,
-                **dialect,
             ):
                 yield chunk.rename(columns=names).set_axis(chunk.index + header.line + 1)
     except InputError:
