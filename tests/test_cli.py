@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from samples import ASTRONAUT, MIEN, PHOTO, run, save, scene, write_clip, write_table
+from samples import ASTRONAUT, MIEN, PHOTO, frame_record, run, save, scene, write_clip, write_table
 
 import mien
 from mien import MienError
@@ -213,6 +213,22 @@ def test_list_says_how_well_each_definition_is_sourced():
 def test_a_wrong_call_gets_one_sentence(arguments, message):
     (line,) = run(*arguments, code=2).stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("command", ["evaluate", "compare", "summarize"])
+def test_a_report_is_written_though_the_pipe_is_closed(command, folders, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(frame_record(0, 0.9)))
+    inputs = ["a.jsonl"] if command == "summarize" else [folders, "--method", "hog"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run(
+        [*MIEN, command, *inputs, "--report", "report.html"],
+        stdout=writing,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONUNBUFFERED": "1"},
+    )
+    os.close(writing)
+    assert "</html>" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_missing_extra_is_named(monkeypatch):

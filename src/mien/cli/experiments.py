@@ -1,7 +1,8 @@
 """mien evaluate, compare and reproduce"""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -31,6 +32,20 @@ def _show(as_json: bool, content: object, blocks: Iterable[str], notes: Iterable
     print(json.dumps(content, indent=2) if as_json else printable("\n\n".join(blocks)), flush=True)
     for note in notes:
         log.warning("Note: %s", note)
+
+
+@contextmanager
+def _then_report(
+    result: "mien.Evaluation | mien.Comparison | mien.Reproduction",
+    path: Path | None,
+    mistakes: int = 0,
+) -> Iterator[None]:
+    """Write the report after the scores are shown, even if their reader has closed the pipe."""
+    try:
+        yield
+    finally:
+        if path:
+            mien.reports.write_report(result, path, mistakes=mistakes)
 
 
 @takes_data
@@ -76,14 +91,13 @@ def evaluate(
     blocks = (
         table(result).text() for table in (tables.headline, tables.per_class, tables.confusion)
     )
-    _show(
-        as_json,
-        result.to_dict(),
-        [tables.setting(result), *blocks, tables.agreement(result)],
-        result.notes,
-    )
-    if report:
-        mien.reports.write_report(result, report, mistakes=mistakes)
+    with _then_report(result, report, mistakes):
+        _show(
+            as_json,
+            result.to_dict(),
+            [tables.setting(result), *blocks, tables.agreement(result)],
+            result.notes,
+        )
     options.exit_if(result.errors)
 
 
@@ -145,11 +159,10 @@ def compare(
     blocks = [score_tables.setting(rows[0]), comparison_tables.ranking(result).text()]
     if result.others:
         blocks.append(comparison_tables.by_condition(result).text())
-    _show(as_json, result.to_list(), blocks, result.notes)
+    with _then_report(result, None if interrupted else report):
+        _show(as_json, result.to_list(), blocks, result.notes)
     if interrupted:
         raise Exit(130)
-    if report:
-        mien.reports.write_report(result, report)
     options.exit_if(any(row.errors for row in rows))
 
 
@@ -176,7 +189,6 @@ def reproduce(
     if "confusion" in result.figures:
         blocks.append(tables.confusion(result.figures["confusion"]).text())
     blocks.append("\n- ".join(["Our readings, which could explain a gap:", *result.readings]))
-    _show(as_json, result.to_list(), blocks, result.notes)
-    if report:
-        mien.reports.write_report(result, report)
+    with _then_report(result, report):
+        _show(as_json, result.to_list(), blocks, result.notes)
     options.exit_if(result.errors)

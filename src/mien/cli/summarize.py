@@ -73,8 +73,6 @@ def summarize(
     )
     if output:
         write_text(output, files.SUMMARY, files.summary_text(study, form))
-    else:
-        sys.stdout.writelines(files.summary_text(study, form))
     if episodes:
         write_text(
             episodes, files.EPISODES, files.episodes_text(study, files.EPISODES.format_of(episodes))
@@ -85,6 +83,9 @@ def summarize(
         )
     if report:
         mien.reports.write_report(study, report)
+    # Last, since a reader such as `head` may close the pipe, which ends the command.
+    if not output:
+        sys.stdout.writelines(files.summary_text(study, form))
 
 
 def _stretch(text: str | None) -> tuple[float, float] | None:
