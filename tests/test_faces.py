@@ -15,6 +15,7 @@ from skimage import data as examples
 
 import mien
 from mien.faces import NETWORK_CROP, Detector, EyeCrop, LipMask
+from mien.faces.detectors import find_builtin
 from mien.faces.geometry import Window, cut, eye_window
 from mien.media.images import read_grey
 
@@ -45,6 +46,17 @@ def test_faces_of_several_sizes_come_largest_first(recognizer):
     picture = scene((10, 10, small), (100, 200), (310, 60, large))
     assert [face.box.x // 100 for face in recognizer.predict(picture)] == [3, 1, 0]
     assert len(mien.Recognizer(min_face=80).predict(picture)) == 2
+
+
+def test_only_a_clear_face_is_believed_on_the_head_of_another():
+    grey = read_grey(scene((30, 30), size=(240, 240)))
+    (face,) = find_builtin(grey, 60)
+    neighbour = Window(face.window.centre + 0.7 * face.window.across, face.window.across)
+    fading = [cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in np.arange(1, 14, 0.25)]
+    alone, beside = (
+        [len(find_builtin(picture, 60, known)) for picture in fading] for known in ([], [neighbour])
+    )
+    assert beside[0] == 1 and sum(beside) < sum(alone)
 
 
 def test_the_largest_face_is_the_first_that_is_found():

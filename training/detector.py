@@ -14,7 +14,7 @@ from training.onnx_files import export, network_path
 from training.photos import MarkedFace, Photos, paste, pick, soft_edge
 from training.trainer import Batch, Recipe, Run, train
 
-RECIPE = Recipe("detector", steps=36_000, batch_size=24, rate=3e-3, weight_decay=0.05)
+RECIPE = Recipe("detector", steps=66_000, batch_size=24, rate=3e-3, weight_decay=0.05)
 CANVAS = 128
 SMALLEST, LARGEST = 15, LARGEST_SIDE
 BLOCK = 4
@@ -29,10 +29,10 @@ class DetectorNetwork(nn.Module):
         super().__init__()
         self.trunk = nn.Sequential(
             convolution(BLOCK**2, 32),
-            convolution(32, 32),
-            convolution(32, 64, stride=2),
-            convolution(64, 64),
-            convolution(64, 64),
+            convolution(32, 48, stride=2),
+            convolution(48, 48),
+            convolution(48, 48),
+            convolution(48, 64, size=1),
         )
         self.head = nn.Linear(64, 4)
         nn.init.constant_(self.head.get_parameter("bias")[:1], -4)
@@ -42,7 +42,7 @@ class DetectorNetwork(nn.Module):
         count, height, width = grey.shape
         blocks = grey.reshape(count, height // BLOCK, BLOCK, width // BLOCK, BLOCK).transpose(2, 3)
         channels = blocks.reshape(count, height // BLOCK, width // BLOCK, BLOCK**2)
-        maps = self.trunk((channels.permute(0, 3, 1, 2).float() - 128) / 64)
+        maps = self.trunk(channels.permute(0, 3, 1, 2).float() - 128)
         # Integer convolutions run with the channels last, so this permutation costs nothing.
         return self.head(maps.permute(0, 2, 3, 1))
 

@@ -19,7 +19,9 @@ from mien.files.output import StrPath
 from mien.networks import bundled
 
 # The logit that a proposal needs to be checked, and the sum of both networks' for a face.
-PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 2.5
+PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 1.5
+# Hair, an ear or a brow can pass for a face, so this near to one, in its widths, more is needed.
+HEAD_REACH, FACE_LOGIT_ON_A_HEAD = 0.85, 7.0
 SMALLEST_FACE = 12
 TINY_PICTURE = 64
 
@@ -35,8 +37,8 @@ def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] =
     while waiting := [each for each in waiting if not _overlaps_any(each.window, taken)]:
         # A face is often proposed twice. The second is checked only if the first fails.
         likeliest, waiting = _split_overlapping(waiting)
-        for face in _confirm(picture, likeliest):
-            if face.window.width >= 0.8 * min_face and not _overlaps_any(face.window, taken):
+        for logit, face in _confirm(picture, likeliest):
+            if face.window.width >= 0.8 * min_face and logit > _logit_needed(face.window, taken):
                 faces.append(face)
                 taken.append(face.window)
     return faces
@@ -44,6 +46,13 @@ def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] =
 
 def _overlaps_any(window: Window, others: Sequence[Window]) -> bool:
     return any(overlap(window, other) for other in others)
+
+
+def _logit_needed(window: Window, faces: Sequence[Window]) -> float:
+    if _overlaps_any(window, faces):
+        return math.inf
+    on_a_head = any(abs(window.centre - face.centre) < HEAD_REACH * face.width for face in faces)
+    return FACE_LOGIT_ON_A_HEAD if on_a_head else FACE_LOGIT
 
 
 def _split_overlapping(proposals: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
@@ -58,16 +67,16 @@ def _split_overlapping(proposals: list[Proposal]) -> tuple[list[Proposal], list[
     return likeliest, rest
 
 
-def _confirm(picture: np.ndarray, proposals: list[Proposal]) -> list[Face]:
-    """The faces that the landmark network, too, sees in these proposals."""
+def _confirm(picture: np.ndarray, proposals: list[Proposal]) -> list[tuple[float, Face]]:
+    """What the landmark network fits in these proposals, by the falling sum of both logits."""
     rough = fit_landmarks([(picture, proposal.window) for proposal in proposals])
     likely = [index for index, fit in enumerate(rough) if fit.logit >= UNSEEN_LOGIT]
     fine = refine([rough[index] for index in likely])
-    return [
-        fit.face()
+    scored = [
+        (fit.logit + proposals[index].logit, fit.face())
         for index, fit in zip(likely, fine, strict=True)
-        if fit.logit + proposals[index].logit > FACE_LOGIT
     ]
+    return sorted(scored, key=lambda pair: -pair[0])
 
 
 def _find_viola_jones(picture: np.ndarray, min_face: float) -> list[Face]:
