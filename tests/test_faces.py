@@ -17,6 +17,7 @@ import mien
 from mien.faces import NETWORK_CROP, Detector, EyeCrop, LipMask
 from mien.faces.detectors import find_builtin
 from mien.faces.geometry import Window, cut, eye_window
+from mien.faces.landmarks import fit_landmarks, refine
 from mien.media.images import read_grey
 
 EYES = np.array([203.5 + 101j, 246.5 + 103.5j])
@@ -57,6 +58,15 @@ def test_only_a_clear_face_is_believed_on_the_head_of_another():
         [len(find_builtin(picture, 60, known)) for picture in fading] for known in ([], [neighbour])
     )
     assert beside[0] == 1 and sum(beside) < sum(alone)
+
+
+def test_only_a_badly_framed_face_is_fitted_again():
+    grey = read_grey(PHOTO)
+    centre, across, _ = Detector().largest(grey).window
+    rough = fit_landmarks([(grey, Window(centre, across * zoom)) for zoom in (1, 1.3)])
+    fine = refine(rough)
+    assert fine[0] is rough[0] and fine[1].view == rough[1].window
+    assert all(np.abs(fit.landmarks[:2] - EYES).max() < 3 for fit in fine)
 
 
 def test_the_largest_face_is_the_first_that_is_found():

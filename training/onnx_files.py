@@ -46,6 +46,36 @@ def _declare_shapes(model: onnx.ModelProto, examples: Sequence[torch.Tensor]) ->
             dimension.dim_value = length
 
 
+def block_first_convolution(model: onnx.ModelProto) -> None:
+    """Let a quantised convolution of one channel at stride 2 read 2x2 blocks as four channels.
+
+    The sums are the same, but integer convolutions are several times slower on one channel.
+    """
+    graph = model.graph
+    makers = {name: node for node in graph.node for name in node.output}
+    convolution = next(node for node in graph.node if node.op_type == "Conv")
+    pixels, weights = (makers[name].input[0] for name in convolution.input[:2])
+    stored = next(each for each in graph.initializer if each.name == weights)
+    filters = onnx.numpy_helper.to_array(stored)
+    count, channels, size, _ = filters.shape
+    if channels > 1:
+        return
+    # A row and a column of zeros make the filters start and end where blocks do.
+    odd, side = size // 2 % 2, (size + 1) // 2
+    filters = np.pad(filters[:, 0], [(0, 0), (odd, 1 - odd), (odd, 1 - odd)])
+    blocks = filters.reshape(count, side, 2, side, 2).transpose(0, 2, 4, 1, 3)
+    stored.CopyFrom(onnx.numpy_helper.from_array(blocks.reshape(count, 4, side, side), weights))
+    del convolution.attribute[:]
+    pads = [side // 2] * 2 + [(side - 1) // 2] * 2
+    convolution.attribute.append(onnx.helper.make_attribute("pads", pads))
+
+    rounding = makers[pixels]
+    to_blocks = onnx.helper.make_node("SpaceToDepth", rounding.input[:1], ["blocks"], blocksize=2)
+    rounding.input[0] = "blocks"
+    graph.node.insert(list(graph.node).index(rounding), to_blocks)
+    del graph.value_info[:]
+
+
 def export(
     network: nn.Module,
     path: Path,
@@ -86,4 +116,6 @@ def export(
         activation_type=quantization.QuantType.QUInt8,
         extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
     )
+    block_first_convolution(model := onnx.load(path))
+    onnx.save(model, path)
     print(f"{path}: {path.stat().st_size / 1e6:.2f} MB")

@@ -16,12 +16,15 @@ _USUAL_LANDMARKS = np.array([14.9 + 18.3j, 32.7 + 18.3j, 16.7 + 37j, 30.9 + 37j]
 # Below this logit, the network's landmarks are worse than the usual ones.
 UNSEEN_LOGIT = -2.0
 _SIDEWAYS_DOUBT = 6.0
+# A second look adds next to nothing if the first was this sure, and this few widths off the face.
+_SURE_LOGIT, _WELL_FRAMED = 10.0, 0.15
 
 
 class Fit(NamedTuple):
-    """Landmarks fitted in a picture, with the logit that there is a face at all."""
+    """Landmarks fitted in a view of a picture, with the logit that there is a face at all."""
 
     picture: np.ndarray
+    view: Window
     landmarks: np.ndarray
     logit: float
 
@@ -32,6 +35,12 @@ class Fit(NamedTuple):
     @property
     def window(self) -> Window:
         return face_window(self.landmarks)
+
+    @property
+    def is_settled(self) -> bool:
+        centre, across, _ = self.window
+        offset = abs(centre - self.view.centre) + abs(across - self.view.across)
+        return self.logit > _SURE_LOGIT and offset < _WELL_FRAMED * abs(across)
 
     def face(self, box: Box | None = None) -> Face:
         box = box or Box.around(self.window, self.picture.shape)
@@ -50,7 +59,7 @@ def _run(regions: Sequence[tuple[np.ndarray, Window]]) -> tuple[list[Fit], list[
     ):
         upright, best = by_turns[0], max(by_turns)
         logit = upright - max(no_face, *by_turns[1:])
-        fits.append(Fit(picture, window.to_picture(in_crop, CROP_SIZE), logit))
+        fits.append(Fit(picture, window, window.to_picture(in_crop, CROP_SIZE), logit))
         turns.append(by_turns.index(best) if best > no_face else 0)
     return fits, turns
 
@@ -71,12 +80,13 @@ def fit_landmarks(regions: Sequence[tuple[np.ndarray, Window]]) -> list[Fit]:
 
 
 def refine(rough: Sequence[Fit]) -> list[Fit]:
-    """Fit each face again, in a window placed by its landmarks. The two logits are averaged."""
-    fine, _ = _run([(fit.picture, fit.window) for fit in rough])
-    return [
-        second._replace(logit=(first.logit + second.logit) / 2)
-        for first, second in zip(rough, fine, strict=True)
-    ]
+    """Fit each unsettled face again, in a window placed by its landmarks. Logits are averaged."""
+    fits = list(rough)
+    unsettled = [index for index, fit in enumerate(fits) if not fit.is_settled]
+    fine, _ = _run([(fits[index].picture, fits[index].window) for index in unsettled])
+    for index, fit in zip(unsettled, fine, strict=True):
+        fits[index] = fit._replace(logit=(fits[index].logit + fit.logit) / 2)
+    return fits
 
 
 def faces_in_boxes(boxes: Sequence[tuple[np.ndarray, Box]]) -> list[Face]:

@@ -105,10 +105,7 @@ class _Track:
 
 def _follow(picture: np.ndarray, windows: list[Window]) -> list[Face]:
     """The faces that are still at about these places."""
-    fits = fit_landmarks([(picture, window) for window in windows])
-    moved = [index for index, fit in enumerate(fits) if _differ(fit.window, windows[index])]
-    for index, fit in zip(moved, refine([fits[index] for index in moved]), strict=True):
-        fits[index] = fit
+    fits = refine(fit_landmarks([(picture, window) for window in windows]))
     height, width = picture.shape
     faces: list[Face] = []
     for face in (fit.face() for fit in fits if fit.score > _KEEP_SCORE):
@@ -116,10 +113,6 @@ def _follow(picture: np.ndarray, windows: list[Window]) -> list[Face]:
         if inside and not any(overlap(face.window, other.window) for other in faces):
             faces.append(face)
     return faces
-
-
-def _differ(one: Window, other: Window) -> bool:
-    return abs(one.centre - other.centre) + abs(one.across - other.across) > 0.15 * one.width
 
 
 class Tracker:
