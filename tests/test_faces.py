@@ -4,6 +4,7 @@ import subprocess
 import sys
 import types
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -16,7 +17,7 @@ from skimage import data as examples
 import mien
 from mien.faces import NETWORK_CROP, Detector, EyeCrop, LipMask
 from mien.faces.detectors import find_builtin
-from mien.faces.geometry import Window, cut, eye_window
+from mien.faces.geometry import Window, aligned_window, cut, eye_window
 from mien.faces.landmarks import fit_landmarks, refine
 from mien.media.images import read_grey
 
@@ -67,6 +68,16 @@ def test_only_a_badly_framed_face_is_fitted_again():
     fine = refine(rough)
     assert fine[0] is rough[0] and fine[1].view == rough[1].window
     assert all(np.abs(fit.landmarks[:2] - EYES).max() < 3 for fit in fine)
+
+
+def test_the_papers_crops_get_a_second_fit_which_harm_to_the_picture_does_not_move():
+    grey = read_grey(PHOTO)
+    (first,) = fit_landmarks([(grey, Detector().largest(grey).window)])
+    (second,) = fit_landmarks([(grey, first.window)])
+    assert np.abs(second.landmarks - first.landmarks).max() > 0.01
+    blank = replace(first.face(), picture=np.zeros_like(grey))
+    assert EyeCrop(96).window(blank) == pytest.approx(eye_window(second.landmarks, 2, 0.25))
+    assert NETWORK_CROP.window(blank) == aligned_window(first.landmarks)
 
 
 def test_the_largest_face_is_the_first_that_is_found():

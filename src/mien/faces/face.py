@@ -1,6 +1,7 @@
 """A found face, with all that any method may ask of it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -63,6 +64,9 @@ class Face:
         mouth corners in the same order.
     score
         From 0 to 1, how sure the landmark network is that this is a face.
+    second_look
+        If the landmarks were fitted only once, a function that gives what a second fit adds to
+        them. `refined` is the face with that added, for crops that need the utmost precision.
 
     Examples
     --------
@@ -74,6 +78,13 @@ class Face:
     box: Box
     landmarks: np.ndarray
     score: float
+    second_look: Callable[[], np.ndarray] | None = field(default=None, repr=False)
+
+    @property
+    def refined(self) -> "Face":
+        if self.second_look is None:
+            return self
+        return replace(self, landmarks=self.landmarks + self.second_look(), second_look=None)
 
     @cached_property
     def window(self) -> Window:

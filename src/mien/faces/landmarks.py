@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ _USUAL_LANDMARKS = np.array([14.9 + 18.3j, 32.7 + 18.3j, 16.7 + 37j, 30.9 + 37j]
 # Below this logit, the network's landmarks are worse than the usual ones.
 UNSEEN_LOGIT = -2.0
 _SIDEWAYS_DOUBT = 6.0
-# A second look adds next to nothing if the first was this sure, and this few widths off the face.
+# The expression network needs no second look after one this sure, and this few widths off.
 _SURE_LOGIT, _WELL_FRAMED = 10.0, 0.15
 
 
@@ -27,6 +28,7 @@ class Fit(NamedTuple):
     view: Window
     landmarks: np.ndarray
     logit: float
+    is_second: bool = False
 
     @property
     def score(self) -> float:
@@ -44,7 +46,23 @@ class Fit(NamedTuple):
 
     def face(self, box: Box | None = None) -> Face:
         box = box or Box.around(self.window, self.picture.shape)
-        return Face(self.picture, box, self.landmarks, self.score)
+        second_look = None if self.is_second else _SecondLook(self)
+        return Face(self.picture, box, self.landmarks, self.score, second_look)
+
+
+@dataclass(eq=False)
+class _SecondLook:
+    """How a second fit would move the landmarks. It is made only if asked for, and only once."""
+
+    first: Fit
+    moves: np.ndarray | None = None
+
+    def __call__(self) -> np.ndarray:
+        # Not a cached_property: before Python 3.12, its lock would let one thread fit at a time.
+        if self.moves is None:
+            (second,), _ = _run([(self.first.picture, self.first.window)])
+            self.moves = second.landmarks - self.first.landmarks
+        return self.moves
 
 
 def _run(regions: Sequence[tuple[np.ndarray, Window]]) -> tuple[list[Fit], list[int]]:
@@ -85,7 +103,7 @@ def refine(rough: Sequence[Fit]) -> list[Fit]:
     unsettled = [index for index, fit in enumerate(fits) if not fit.is_settled]
     fine, _ = _run([(fits[index].picture, fits[index].window) for index in unsettled])
     for index, fit in zip(unsettled, fine, strict=True):
-        fits[index] = fit._replace(logit=(fits[index].logit + fit.logit) / 2)
+        fits[index] = fit._replace(logit=(fits[index].logit + fit.logit) / 2, is_second=True)
     return fits
 
 
