@@ -42,6 +42,9 @@ def warm_start(network: nn.Module, path: Path, grey: np.ndarray) -> None:
             # A block that the file lacks starts out by adding little.
             norm.weight.mul_(0.3)
             return
+        if filters.shape[1] > convolution.in_channels:
+            # The export made the first convolution read blocks of pixels.
+            filters = functional.pixel_shuffle(filters, 2)[..., 1:, 1:]
         wanted = functional.conv2d(
             inputs[0], filters, bias, convolution.stride, convolution.padding
         )

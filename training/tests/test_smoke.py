@@ -21,6 +21,7 @@ from training import (
     expression,
     heads,
     landmarks,
+    onnx_files,
     ship,
     teacher,
 )
@@ -28,6 +29,7 @@ from training.examples import HEADS
 from training.labels import FER2013_CLASSES, LANDMARKS, load_ferplus
 from training.onnx_files import network_path
 from training.trainer import Run
+from training.warm_start import warm_start
 
 ASTRONAUT = Path(__file__).parents[2] / "examples/astronaut.jpg"
 USAGES = ["Training"] * 16 + ["PublicTest", "PrivateTest"]
@@ -147,6 +149,31 @@ def test_a_run_that_is_stopped_goes_on_to_the_same_weights_and_only_with_its_set
         detector.main(replace(run, seed=1))
     detector.main(replace(run, steps=3))
     assert torch.load(run.work / "detector.pt")["done"] == 3
+
+
+@pytest.mark.parametrize("size", [5, 7])
+def test_reading_blocks_changes_no_output(size, tmp_path, monkeypatch):
+    class Stem(torch.nn.Conv2d):
+        def forward(self, grey):
+            return super().forward(grey[:, None].float()).relu()
+
+    stem = Stem(1, 16, size, 2, size // 2)
+    grey = np.random.default_rng(0).integers(0, 256, (2, 48, 48), np.uint8)
+    onnx_files.export(stem, tmp_path / "blocks.onnx", ["maps"], [grey], any_size=True)
+    monkeypatch.setattr(onnx_files, "block_first_convolution", lambda model: None)
+    onnx_files.export(stem, tmp_path / "plain.onnx", ["maps"], [grey], any_size=True)
+    blocks, plain = (Network((tmp_path / f"{n}.onnx").read_bytes()) for n in ("blocks", "plain"))
+    assert blocks != plain and np.array_equal(blocks(grey, "maps"), plain(grey, "maps"))
+
+
+def test_a_warm_start_has_the_features_of_the_file():
+    path = Path(networks.__file__).parent / "expression.onnx"
+    photo = cv2.imread(str(ASTRONAUT), cv2.IMREAD_GRAYSCALE)
+    grey = np.array([cv2.resize(photo[50 + n : 180, 160 + n : 290], (48, 48)) for n in range(16)])
+    warm_start(network := expression.ExpressionNetwork(), path, grey)
+    found = network.maps(torch.from_numpy(grey))[1].detach().flatten(1)
+    (embedding,) = Network(path.read_bytes())(grey, "embedding")
+    assert np.corrcoef(found.ravel(), embedding[:, -found.shape[1] :].ravel())[0, 1] > 0.98
 
 
 @pytest.mark.parametrize("head", ["votes", "fer2013"])
