@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -94,6 +95,17 @@ def ask_mediapipe(python: str, data: Path, task: str, pictures: list[np.ndarray]
         np.savez(Path(folder) / "pictures.npz", *pictures)
         subprocess.run([python, script, task, model, folder], check=True, capture_output=True)
         return dict(np.load(Path(folder) / "answer.npz"))
+
+
+def beside_mediapipe(
+    task: str, ours: Callable[[], object], arguments: Namespace, mode: str, pictures: list
+) -> Row:
+    """The least time of each for one picture. They take turns, so both meet the same load."""
+    mine, theirs = [], []
+    for _ in range(3):
+        mine.append(timed(ours, 3, len(pictures)))
+        theirs.append(ask_mediapipe(arguments.mediapipe, arguments.data, mode, pictures)["seconds"])
+    return Row(task, min(mine), f"MediaPipe, {mode} mode", float(min(theirs)))
 
 
 def photo(width: int, height: int) -> np.ndarray:

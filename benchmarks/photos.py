@@ -13,7 +13,7 @@ from measuring import (
     MIEN,
     PHOTO,
     Row,
-    ask_mediapipe,
+    beside_mediapipe,
     imports,
     one_thread,
     photo,
@@ -47,14 +47,17 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         [cv2.resize(PHOTO[62 + n % 9 : 172, 170 : 280 - n % 7], (96, 96)) for n in range(1000)]
     )
     batch = partial(recognizer.predict_batch, faces, cropped=True)
+
+    def predict_each(some: list[np.ndarray]) -> None:
+        for picture in some:
+            recognizer.predict(picture)
+
     with one_thread():
         for task, some in pictures.items():
-            mine = timed(lambda some=some: list(map(recognizer.predict, some)), 3, len(some))
             if data and arguments.mediapipe:
-                theirs = ask_mediapipe(arguments.mediapipe, data, "image", some)["seconds"]
-                yield Row(task, mine, "MediaPipe, image mode", float(theirs))
+                yield beside_mediapipe(task, partial(predict_each, some), arguments, "image", some)
             else:
-                yield Row(task, mine)
+                yield Row(task, timed(partial(predict_each, some), 3, len(some)))
         group = np.tile(cv2.resize(PHOTO[:360, 60:400], (400, 500)), (4, 10, 1))
         yield Row("A 4000x2000 group of 40", timed(partial(recognizer.predict, group)))
         loop = timed(lambda: [recognizer.predict(face, True) for face in faces], 3, len(faces))

@@ -3,11 +3,12 @@
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import av
 import numpy as np
-from measuring import MIEN, Row, ask_mediapipe, clip, one_thread, process, timed
+from measuring import MIEN, Row, beside_mediapipe, clip, one_thread, process, timed
 
 import mien
 from mien.media.images import read_image
@@ -40,12 +41,9 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
             source.feed(frame, number / 30).to_records()
 
     for name, frames in decoded_clips(arguments.data) if arguments.mediapipe else ():
+        task = f"A decoded frame of {name}, on one core"
         with one_thread():
-            mine = timed(lambda frames=frames: stream(frames), 3, len(frames))
-            theirs = ask_mediapipe(arguments.mediapipe, arguments.data, "video", frames)["seconds"]
-        yield Row(
-            f"A decoded frame of {name}, on one core", mine, "MediaPipe, video mode", float(theirs)
-        )
+            yield beside_mediapipe(task, partial(stream, frames), arguments, "video", frames)
 
     def ours(path: Path) -> float:
         return timed(lambda: deque(recognizer.predict_video(path), 0), 3, FRAMES)
