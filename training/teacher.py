@@ -11,7 +11,7 @@ from mien.faces.geometry import aligned_window, cut
 from training.augment import erase, relight
 from training.examples import CROP_SIZE, HEADS, Examples, split_heads
 from training.layers import standardise
-from training.trainer import Batch, Recipe, Run, train
+from training.trainer import Batch, Recipe, Run, mixed_precision, train
 
 PRETRAINED = "facebook/dinov2-small"  # Apache-2.0
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -76,7 +76,7 @@ def _label(teacher: Teacher, examples: Examples, run: Run) -> None:
     crops = [cut(f.picture, aligned_window(f.landmarks), CROP_SIZE) for f in examples.faces]
     stored: dict[str, list[Tensor]] = {"votes": [], "fer2013": [], "features": []}
     for batch in torch.from_numpy(np.array(crops)).to(run.device).split(32):
-        with torch.autocast(batch.device.type, torch.bfloat16):
+        with mixed_precision(run):
             outputs = teacher(batch)
         for name, values in stored.items():
             values.append(outputs[name].cpu())

@@ -77,6 +77,21 @@ def convolution_optimisers(network: nn.Module, recipe: Recipe) -> list[Optimizer
     ]
 
 
+def tuning_optimisers(network: nn.Module, recipe: Recipe) -> list[Optimizer]:
+    """AdamW alone, for a trained network: Muon is slow on CPUs that have no bfloat16."""
+    parameters = network.parameters()
+    return [
+        torch.optim.AdamW(parameters, recipe.rate, weight_decay=recipe.weight_decay, fused=True)
+    ]
+
+
+def mixed_precision(run: Run) -> torch.autocast:
+    """Sums in bfloat16 where the device has it. Elsewhere that is several times slower."""
+    kind = torch.device(run.device).type
+    is_native = kind != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(kind, torch.bfloat16, enabled=is_native)
+
+
 def load_trained(network: nn.Module, name: str, run: Run) -> None:
     """Give a network the weights of its finished training."""
     path = run.work / f"{name}.pt"
@@ -119,7 +134,7 @@ def train(
             name: torch.from_numpy(values.astype(np.float32)).to(run.device)
             for name, values in arrays.items()
         }
-        with torch.autocast(torch.device(run.device).type, torch.bfloat16):
+        with mixed_precision(run):
             outputs = network(batch["grey"])
         losses = loss(outputs, batch)
         network.zero_grad()
