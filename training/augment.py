@@ -57,6 +57,23 @@ def darken(pictures: np.ndarray, random: np.random.Generator, share: float) -> N
         pictures[index] = (pictures[index] * random.uniform(0.1, 0.5) + noise).clip(0, 255)
 
 
+def harsh_light(crop: np.ndarray, face: Window, random: np.random.Generator) -> np.ndarray:
+    """A square crop with the `face` in it lit from behind, or partly in a deep shadow."""
+    steps = np.arange(len(crop), dtype=np.float32)
+    places = (steps + 1j * steps[:, None] - face.centre) / face.across
+    gain, softness = np.exp(random.uniform(np.log([0.08, 0.02]), np.log([0.6, 0.3])))
+    if random.random() < 0.5:
+        width, height = random.uniform([0.36, 0.5], [0.6, 0.8])
+        outside = np.hypot(places.real / width, (places.imag + 0.05) / height) - 1
+        ground = (0.5 + outside / softness).clip(0, 1)
+        lit = crop * gain * (1 - ground) + (255 - (255 - crop) * random.random() ** 3) * ground
+    else:
+        angle = random.normal(np.pi * random.integers(2), 0.15 if random.random() < 0.6 else 2)
+        across = (places * np.exp(1j * angle)).real + random.normal(0, 0.1)
+        lit = crop * (gain + (1 - gain) * (0.5 + across / softness).clip(0, 1))
+    return np.rint(lit).clip(0, 255).astype(np.uint8)
+
+
 def blur(crop: np.ndarray, sigma: float, random: np.random.Generator) -> np.ndarray:
     """Blur a square crop about as much as a Gaussian would: by defocus, motion or few pixels."""
     kind, size = random.random(), len(crop)

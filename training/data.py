@@ -1,6 +1,6 @@
 """Build DATA from the public files. What is already there is kept.
 
-FER2013 needs a Kaggle account, so its fer2013.csv must be put in DATA by hand first.
+FER2013 and FairFace have no plain address, so they must be put in DATA by hand first.
 """
 
 import csv
@@ -89,6 +89,10 @@ def build_ferplus(data: Path) -> None:
 
 
 def build_photos(data: Path) -> None:
+    if not any((data / "fairface").glob("*.jpg")):
+        raise SystemExit(
+            f"Put photos of FairFace's training split, padded by 1.25, in {data}/fairface."
+        )
     for number, _ in _rows(Path(__file__).with_name("coco_photos.csv")):
         if not (path := data / "scenes-train" / f"{int(number):012}.jpg").exists():
             _write(path, download(*(url.format(int(number)) for url in COCO_URLS)))

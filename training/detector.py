@@ -6,19 +6,22 @@ from torch.nn import functional
 
 from mien.faces.geometry import Window, cut
 from mien.faces.proposals import LARGEST_SIDE, STRIDE, TYPICAL_SIDE
-from training.augment import blur, darken, jitter, relight
+from training.augment import blur, darken, harsh_light, jitter, relight
 from training.covers import Covers
 from training.heads import Heads
 from training.layers import convolution
 from training.onnx_files import export, network_path
 from training.photos import MarkedFace, Photos, paste, pick, soft_edge
-from training.trainer import Batch, Recipe, Run, train
+from training.trainer import Batch, Recipe, Run, train, tuning_optimisers
+from training.warm_start import warm_start
 
 RECIPE = Recipe("detector", steps=66_000, batch_size=24, rate=3e-3, weight_decay=0.05)
+TUNING = Recipe("detector", steps=30_000, batch_size=24, rate=1e-3, weight_decay=0.03)
 CANVAS = 128
 SMALLEST, LARGEST = 15, LARGEST_SIDE
 BLOCK = 4
 DECOY_SHARE, COVERED_SHARE, BLURRED_SHARE, SIDEWAYS_SHARE = 0.22, 0.15, 0.15, 0.07
+HARSH_SHARE = 0.08
 _CELLS = np.arange(0, CANVAS, STRIDE) + 1j * np.arange(0, CANVAS, STRIDE)[:, None]
 
 
@@ -101,6 +104,8 @@ class Scenes:
         patch = cut(face.picture, view, size)
         if random.random() < COVERED_SHARE:
             self.covers.draw(patch, view.to_crop(face.landmarks, size), random)
+        if random.random() < HARSH_SHARE:
+            patch = harsh_light(patch, view.window_in_crop(face.window, size), random)
         if random.random() < BLURRED_SHARE:
             patch = blur(patch, side * random.uniform(0.02, 0.05), random)
         if random.random() < SIDEWAYS_SHARE:
@@ -144,7 +149,12 @@ def _loss(outputs: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
 def main(run: Run) -> None:
     """Train the detector, and write it to WORK/networks."""
     scenes, network = Scenes(run), DetectorNetwork()
-    if train(network, RECIPE, run, scenes.draw, _loss):
-        random = np.random.default_rng(run.seed)
+    random = np.random.default_rng(run.seed)
+    if run.start_from:
+        warm_start(network, run.start_from, scenes.draw(96, random)["grey"], ["head"])
+        finished = train(network, TUNING, run, scenes.draw, _loss, tuning_optimisers)
+    else:
+        finished = train(network, RECIPE, run, scenes.draw, _loss)
+    if finished:
         samples = [scenes.draw(4, random)["grey"] for _ in range(40)]
         export(network, network_path(run, "detector"), ["cells"], samples, any_size=True)

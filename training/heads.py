@@ -19,6 +19,7 @@ from training.trainer import Run
 CROP, TILE = 48, 96
 MARGIN = (TILE - CROP) // 2
 DECOYS, TURNED_HEADS = 8000, 7000
+REAL_HEAD_SHARE = 0.3
 
 
 class Heads:
@@ -48,12 +49,10 @@ class Heads:
         ]
 
     def face(self, random: np.random.Generator) -> LabelledFace:
-        kind = random.random()
-        if kind < 0.85:
-            return pick(self._tiles, random)
-        return pick(
-            self._photos.portrait_faces if kind < 0.93 else self._photos.scene_faces, random
-        )
+        photos = self._photos
+        pools = photos.head_faces, photos.portrait_faces, photos.scene_faces, self._tiles
+        shares = np.cumsum([REAL_HEAD_SHARE, 0.04, 0.06])
+        return pick(pools[np.searchsorted(shares, random.random())], random)
 
     def _surround(
         self, face: LabelledFace, random: np.random.Generator, head_share: float
@@ -69,7 +68,8 @@ class Heads:
 
     def _other_head(self, face: LabelledFace, random: np.random.Generator) -> np.ndarray:
         """A tile of another face's surroundings, fitted to this one in place and brightness."""
-        donor = pick(pick([self._photos.portrait_faces, self._photos.scene_faces], random), random)
+        donors = self._photos.head_faces if random.random() < 0.8 else self._photos.portrait_faces
+        donor = pick(donors, random)
         scale = donor.window.across / face.window.across
         centre = donor.window.centre + ((CROP - 1) / 2 * (1 + 1j) - face.window.centre) * scale
         tile = cut(donor.picture, Window(centre, TILE * scale), TILE)

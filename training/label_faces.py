@@ -26,6 +26,8 @@ VIEW_SIZE = 256
 CROP_MARGIN = 14
 # Low enough that doubtful faces are listed, so that no trainer takes them for background.
 LOWEST_SCORE = 0.4
+# Each set of photos, and the zoom that brings its faces to a size that YuNet finds well.
+ZOOMS = {"portraits": 0.5, "scenes-train": 1.5, "fairface": 1.0}
 
 
 class Reading(NamedTuple):
@@ -121,14 +123,14 @@ def label_crop(models: Path, crop: np.ndarray) -> list[Labelled]:
 
 def label_photo(models: Path, path: Path) -> list[Labelled]:
     picture = np.asarray(cv2.imread(str(path)))
-    rows = find_faces(models, picture, 0.5 if path.parent.name == "portraits" else 1.5)
+    rows = find_faces(models, picture, ZOOMS[path.parent.name])
     return [
         (row, *read_square(models, picture, row[:2] + row[2:4] / 2, 1.6 * row[3])) for row in rows
     ]
 
 
 def sets(data: Path) -> Iterator[tuple[str, Callable[..., list[Labelled]], Sequence[Any]]]:
-    for name in ("portraits", "scenes-train"):
+    for name in ZOOMS:
         yield name, label_photo, sorted((data / name).glob("*.jpg"))
     yield "ferplus", label_crop, np.load(data / "ferplus" / "train.npz")["images"]
 

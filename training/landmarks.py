@@ -17,20 +17,22 @@ from mien.faces.geometry import Window, cut
 from mien.faces.landmarks import CROP_SIZE
 from mien.faces.proposals import SMALLEST_SIDE, propose
 from mien.networks import Network
-from training.augment import blur, darken, jitter, relight
+from training.augment import blur, darken, harsh_light, jitter, relight
 from training.covers import Covers
 from training.heads import Heads
 from training.labels import OUTER_LIPS
 from training.layers import convolution, standardise
 from training.onnx_files import export, network_path
 from training.photos import Photos, pick
-from training.trainer import Batch, Recipe, Run, train
+from training.trainer import Batch, Recipe, Run, convolution_optimisers, train, tuning_optimisers
+from training.warm_start import warm_start
 
 STRIDE = 4
-SIDEWAYS_SHARE = 0.12
+SIDEWAYS_SHARE, HARSH_SHARE = 0.12, 0.1
 MISTAKES_PER_STEP, MISTAKE_SIZE, MISTAKE_LOGIT = 5, 64, -3.0
 # The classes of the `logits`: no face, then a face at each number of clockwise quarter turns.
 NOT_A_FACE, UPRIGHT = 0, 1
+_WHOLE_CROP = Window((CROP_SIZE - 1) / 2 * (1 + 1j), CROP_SIZE)
 
 
 class Round(NamedTuple):
@@ -45,6 +47,9 @@ ROUNDS = (
     Round(Recipe("landmarks-1", 18_000, batch_size=80, rate=2.5e-3, weight_decay=0.05), 0.65, 0.2),
     Round(Recipe("landmarks-2", 11_000, batch_size=80, rate=1.5e-3, weight_decay=0.05), 0.55, 0.1),
 )
+
+
+TUNING = Round(Recipe("landmarks", 30_000, batch_size=80, rate=6e-4, weight_decay=0.05), 0.55, 0.12)
 
 
 class LandmarkNetwork(nn.Module):
@@ -168,6 +173,8 @@ class Examples:
         ]
         batch = dict(zip(Example._fields, map(np.array, zip(*examples, strict=True)), strict=True))
         for crop in batch["grey"]:
+            if random.random() < HARSH_SHARE:
+                crop[:] = harsh_light(crop, _WHOLE_CROP, random)
             if random.random() < self._round.obstructed_share:
                 crop[:] = blur(crop, random.uniform(0.6, 1.65) ** 2, random)
         batch["grey"] = relight(batch["grey"], random)
@@ -224,12 +231,18 @@ def _loss(outputs: tuple[Tensor, ...], targets: dict[str, Tensor]) -> dict[str, 
 def main(run: Run) -> None:
     """Train the landmark network, and write it to WORK/networks."""
     photos, network = Photos(run.data, run.work), LandmarkNetwork()
-    heads, covers, judge = Heads(photos, run), Covers(photos, run.seed), None
-    for each in ROUNDS:
+    heads, covers = Heads(photos, run), Covers(photos, run.seed)
+    rounds: tuple[Round, ...] = (TUNING,) if run.start_from else ROUNDS
+    optimisers = tuning_optimisers if run.start_from else convolution_optimisers
+    judge = Network(run.start_from.read_bytes()) if run.start_from else None
+    for each in rounds:
         examples = Examples(each, heads, covers, mine_mistakes(photos, each.recipe, run, judge))
-        if not train(network, each.recipe, run, examples.draw, _loss):
-            return
         random, path = np.random.default_rng(run.seed), network_path(run, "landmarks")
+        if run.start_from:
+            grey = examples.draw(512, random)["grey"]
+            warm_start(network, run.start_from, grey, ["class_head", "map_head"])
+        if not train(network, each.recipe, run, examples.draw, _loss, optimisers):
+            return
         samples = [examples.draw(16, random)["grey"] for _ in range(40)]
         export(network, path, ["logits", "landmarks", "lips"], samples)
         judge = Network(path.read_bytes())

@@ -80,10 +80,11 @@ def _load_set(data: Path, work: Path, name: str) -> tuple[list[Photo], list[Labe
 
 
 class Photos:
-    """Portraits, scenes with and without people, wallpapers, other things, and cut-out objects."""
+    """Portraits, real heads, scenes, wallpapers, other things, and cut-out objects."""
 
     def __init__(self, data: Path, work: Path) -> None:
         self.portraits, self.portrait_faces = _load_set(data, work, "portraits")
+        self.heads, self.head_faces = _load_set(data, work, "fairface")
         self.scenes, self.scene_faces = _load_set(data, work, "scenes-train")
         self.wallpapers, self.things = (
             [Photo(_read(path, cv2.IMREAD_GRAYSCALE), []) for path in sorted(folder.glob("*.png"))]
@@ -96,8 +97,8 @@ class Photos:
 
     def backdrop(self, size: int, random: np.random.Generator) -> Photo:
         """Part of a photo at any scale and angle, with the faces that it happens to show."""
-        pools = self.scenes, self.things, self.wallpapers, self.portraits
-        pool = pools[np.searchsorted([0.47, 0.84, 0.93], random.random())]
+        pools = self.scenes, self.heads, self.things, self.wallpapers, self.portraits
+        pool = pools[np.searchsorted([0.35, 0.63, 0.92, 0.98], random.random())]
         picture, faces = pick(pool, random)
         height, width = picture.shape
         side = np.exp(random.uniform(np.log(size * 0.6), np.log(min(size * 6, height, width) + 1)))
