@@ -16,6 +16,7 @@ STEPS = {
     "landmarks": "train the network that confirms faces and finds their eyes and lips",
     "teacher": "fine-tune DINOv2, and let it label the training faces",
     "expression": "train the expression network on the teacher's labels",
+    "robustness": "tune the expression network for poor light and real covers",
     "calibration": "write the expression network to WORK/networks",
     "ship": "replace the package's networks with those in WORK/networks",
 }
@@ -38,7 +39,7 @@ def main() -> None:
         "--minutes", type=float, default=math.inf, help="stop after this long; run again to go on"
     )
     parser.add_argument(
-        "--start-from", type=Path, metavar="FILE.onnx", help="carry on from an expression network"
+        "--start-from", type=Path, metavar="FILE.onnx", help="carry on from an exported network"
     )
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
     parser.add_argument("--threads", type=int, default=1)

@@ -8,9 +8,10 @@ from torch.nn import functional
 from mien.datasets.classes import EXPRESSIONS
 from mien.measurements.actions import ACTIONS
 from training.examples import POSE_UNIT, split_heads
-from training.expression import MAP_SIZE, STUDENT_HEADS, ExpressionNetwork, Lessons
+from training.expression import MAP_SIZE, STUDENT_HEADS, ExpressionNetwork
 from training.labels import BLENDSHAPES
 from training.onnx_files import export, network_path
+from training.robustness import HardCases
 from training.trainer import Run, load_trained
 
 # These were chosen on FER+ validation and on the odd-numbered people of KDEF, CK+ and London.
@@ -65,8 +66,8 @@ class Shipped(nn.Module):
 
 def main(run: Run) -> None:
     """Write the expression network to WORK/networks."""
-    network, lessons = ExpressionNetwork(), Lessons(run)
-    load_trained(network, "expression", run)
+    network, cases = ExpressionNetwork(), HardCases(run)
+    load_trained(network, "robustness", run)
     random = np.random.default_rng(run.seed)
-    samples = [np.rint(lessons.draw(32, random)["grey"]).astype(np.uint8) for _ in range(30)]
+    samples = [cases.draw(32, random)["grey"] for _ in range(30)]
     export(Shipped(network), network_path(run, "expression"), OUTPUTS, samples)

@@ -15,6 +15,7 @@ from training.labels import (
     BLENDSHAPES,
     FER2013_CLASSES,
     VOTED_CLASSES,
+    LabelledFace,
     load_ferplus,
     load_labels,
 )
@@ -39,12 +40,30 @@ class View(NamedTuple):
     pose: np.ndarray
 
 
+def view_of(face: LabelledFace, random: np.random.Generator) -> View:
+    """A face, at random mirrored, turned, and framed a little off."""
+    if random.random() < 0.5:
+        face = face.mirrored()
+    if face.has_mesh and random.random() < TURNED_SHARE:
+        face = turn_head(face, random.uniform(8, 42))
+    window = jitter(aligned_window(face.landmarks), random, 0.022, 0.05, 4, stretch=0.06)
+    right, up, forward = face.facing
+    in_crop = complex(right, -up) * window.width / window.across
+    pose = np.arctan2([in_crop.real, -in_crop.imag], [forward, np.hypot(in_crop.real, forward)])
+    return View(
+        cut(face.picture, window, CROP_SIZE),
+        window.to_crop(face.landmarks, CROP_SIZE),
+        np.degrees(pose) / POSE_UNIT,
+    )
+
+
 class Examples:
     """The faces and their targets. A rare class is drawn more often, by its rarity's root."""
 
     def __init__(self, data: Path, work: Path) -> None:
         fer, labels = load_ferplus(data, "train"), load_labels(work, "ferplus")
         rows = np.flatnonzero(fer["usable"] & np.isfinite(labels.landmarks).all(axis=1))
+        self.rows = rows
         self.faces = [labels.face(row, fer["images"][row]) for row in rows.tolist()]
         votes = fer["votes"][rows, :VOTED_CLASSES]
         votes = votes / votes.sum(axis=1, keepdims=True)
@@ -61,21 +80,7 @@ class Examples:
         return random.choice(len(self.faces), count, p=self.chances)
 
     def view(self, index: int, random: np.random.Generator) -> View:
-        """One face, at random mirrored, turned, and framed a little off."""
-        face = self.faces[index]
-        if random.random() < 0.5:
-            face = face.mirrored()
-        if face.has_mesh and random.random() < TURNED_SHARE:
-            face = turn_head(face, random.uniform(8, 42))
-        window = jitter(aligned_window(face.landmarks), random, 0.022, 0.05, 4, stretch=0.06)
-        right, up, forward = face.facing
-        in_crop = complex(right, -up) * window.width / window.across
-        pose = np.arctan2([in_crop.real, -in_crop.imag], [forward, np.hypot(in_crop.real, forward)])
-        return View(
-            cut(face.picture, window, CROP_SIZE),
-            window.to_crop(face.landmarks, CROP_SIZE),
-            np.degrees(pose) / POSE_UNIT,
-        )
+        return view_of(self.faces[index], random)
 
     def losses(self, outputs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict[str, Tensor]:
         """The loss of each shared head. Targets that are NaN do not count."""

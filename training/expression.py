@@ -13,7 +13,7 @@ from torch.nn import functional
 from training.augment import blur, darken, relight
 from training.covers import Covers
 from training.examples import HEADS, Examples, split_heads
-from training.layers import standardise
+from training.layers import by_own_range, standardise
 from training.photos import Photos
 from training.teacher import SOFT_LABELS_FILE
 from training.trainer import Batch, Recipe, Run, train
@@ -100,11 +100,15 @@ class ExpressionNetwork(nn.Module):
 
     def maps(self, grey: Tensor) -> tuple[Tensor, Tensor]:
         """The feature maps after the fourth block and after the last."""
-        early = self.early(functional.interpolate(standardise(grey), INPUT_SIZE, mode="bilinear"))
+        levels = standardise(by_own_range(grey))
+        early = self.early(functional.interpolate(levels, INPUT_SIZE, mode="bilinear"))
         return early, self.late(early)
 
     def forward(self, grey: Tensor) -> dict[str, Tensor]:
-        values = self.head(self.dropout(self.norm(self.maps(grey)[1]).flatten(1)))
+        return self.heads(self.maps(grey)[1])
+
+    def heads(self, late: Tensor) -> dict[str, Tensor]:
+        values = self.head(self.dropout(self.norm(late).flatten(1)))
         return split_heads(values, STUDENT_HEADS | {"features": FEATURES})
 
 
@@ -138,7 +142,7 @@ class Lessons:
         batch["pose"] = np.array([view.pose for view in views])
         batch["obstacles"] = np.array(
             [
-                self._obstruct(crop, view.landmarks, random)
+                obstruct(crop, view.landmarks, self._covers, random)
                 for crop, view in zip(grey, views, strict=True)
             ]
         )
@@ -146,25 +150,26 @@ class Lessons:
         darken(grey, random, 0.03)
         return _mixed(batch | {"grey": grey}, random)
 
-    def _obstruct(
-        self, crop: np.ndarray, landmarks: np.ndarray, random: np.random.Generator
-    ) -> tuple[float, float]:
-        """Perhaps cover or blur a crop, in place, and give both labels; NaN is in between."""
-        covered = blurred = 0.0
-        if random.random() < COVERED_SHARE:
-            covered = self._covers.draw(crop, landmarks, random).label
-        if random.random() < BLURRED_SHARE:
-            sigma = np.exp(random.uniform(np.log(0.7), np.log(3.5)))
-            crop[:] = blur(crop, sigma, random)
-            if sigma > SHARP_SIGMA:
-                blurred = 1 if sigma > BLURRED_SIGMA else np.nan
-        return covered, blurred
-
     def losses(self, outputs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict[str, Tensor]:
         losses = self.examples.losses(outputs, targets)
         losses["features"] = functional.mse_loss(outputs["features"], targets["features"])
-        losses["obstacles"] = _obstacle_loss(outputs["obstacles"], targets["obstacles"])
+        losses["obstacles"] = obstacle_loss(outputs["obstacles"], targets["obstacles"])
         return {name: LOSS_WEIGHTS[name] * value for name, value in losses.items()}
+
+
+def obstruct(
+    crop: np.ndarray, landmarks: np.ndarray, covers: Covers, random: np.random.Generator
+) -> tuple[float, float]:
+    """Perhaps cover or blur a crop, in place, and give both labels; NaN is in between."""
+    covered = blurred = 0.0
+    if random.random() < COVERED_SHARE:
+        covered = covers.draw(crop, landmarks, random).label
+    if random.random() < BLURRED_SHARE:
+        sigma = np.exp(random.uniform(np.log(0.7), np.log(3.5)))
+        crop[:] = blur(crop, sigma, random)
+        if sigma > SHARP_SIGMA:
+            blurred = 1 if sigma > BLURRED_SIGMA else np.nan
+    return covered, blurred
 
 
 def _mixed(batch: Batch, random: np.random.Generator) -> Batch:
@@ -181,7 +186,7 @@ def _mixed(batch: Batch, random: np.random.Generator) -> Batch:
     return mixed
 
 
-def _obstacle_loss(logits: Tensor, labels: Tensor) -> Tensor:
+def obstacle_loss(logits: Tensor, labels: Tensor) -> Tensor:
     """Cross entropy, bounded for negatives: FER2013 has real hands and blurs that none marked."""
     missed = -functional.logsigmoid(logits)
     false_alarm = 2 * (1 - (functional.logsigmoid(-logits) / 2).exp())

@@ -22,6 +22,7 @@ from training import (
     heads,
     landmarks,
     onnx_files,
+    robustness,
     ship,
     teacher,
 )
@@ -94,6 +95,7 @@ def small(monkeypatch):
     monkeypatch.setattr(heads, "TURNED_HEADS", 4)
     monkeypatch.setattr(covers, "TEXTURES", 4)
     monkeypatch.setattr(landmarks, "MISTAKE_LOGIT", -9)
+    monkeypatch.setitem(robustness.REAL_COVERS, "ferplus", [3])
 
 
 @pytest.fixture
@@ -106,6 +108,7 @@ def run(tmp_path, monkeypatch):
     pictures = {
         "portraits/a.jpg": photo,
         "scenes-train/a.jpg": photo,
+        "fairface/a.jpg": photo,
         "backgrounds/a.png": photo[256:],
         "things/a.png": photo[200:],
     }
@@ -114,7 +117,7 @@ def run(tmp_path, monkeypatch):
     ).items():
         (tmp_path / name).parent.mkdir()
         cv2.imwrite(str(tmp_path / name), picture)
-    for name in ("portraits", "scenes-train"):
+    for name in ("portraits", "scenes-train", "fairface"):
         write_labels(tmp_path / f"labels-{name}.npz", 1, np.array([170, 62]), 110, random)
     return Run(tmp_path, tmp_path, steps=2)
 
@@ -125,6 +128,7 @@ def test_every_step_runs_and_only_ship_replaces_the_networks(run, tmp_path, monk
     for step in (detector, landmarks, teacher):
         step.main(run)
     expression.main(replace(run, start_from=bundled / "expression.onnx"))
+    robustness.main(run)
     calibration.main(run)
     for name, weights in before.items():
         assert (bundled / f"{name}.onnx").read_bytes() == weights
@@ -133,6 +137,22 @@ def test_every_step_runs_and_only_ship_replaces_the_networks(run, tmp_path, monk
     monkeypatch.setattr(networks, "__file__", str(package / "__init__.py"))
     ship.main(run)
     assert (package / "detector.onnx").read_bytes() == network_path(run, "detector").read_bytes()
+
+
+def test_tuning_starts_from_the_answers_of_an_exported_network(run):
+    photo = cv2.imread(str(ASTRONAUT), cv2.IMREAD_GRAYSCALE)
+    grey = np.array([cv2.resize(photo[60 + n : 175, 165 + n : 280], (48, 48)) for n in range(8)])
+    bundled = Path(networks.__file__).parent
+    steps = {detector: "detector", landmarks: "landmarks", robustness: "expression"}
+    for step, name in steps.items():
+        step.main(replace(run, start_from=bundled / f"{name}.onnx"))
+    calibration.main(run)
+    for name, output in zip(steps.values(), ("cells", "landmarks", "actions"), strict=True):
+        before, after = (
+            Network(path.read_bytes())(grey, output)[0].ravel()
+            for path in (bundled / f"{name}.onnx", network_path(run, name))
+        )
+        assert np.corrcoef(before, after)[0, 1] > 0.95
 
 
 def test_a_run_that_is_stopped_goes_on_to_the_same_weights_and_only_with_its_settings(run):

@@ -178,3 +178,5 @@ class LipMask(Crop):
 
 # What the bundled expression network was trained on.
 NETWORK_CROP = AlignedCrop(48)
+# The rows and columns of that crop that show the face alone: from the eyes to the mouth.
+INNER_FACE = slice(12, 42), slice(12, 36)
