@@ -85,6 +85,15 @@ def aligned_window(landmarks: Landmarks) -> Window:
     return Window(bridge + 0.35 * down, 2.4 * wide**0.8 * tall**0.2 * level, (tall / wide) ** 0.6)
 
 
+def feature_outline(landmarks: Landmarks) -> list[complex]:
+    """Points around the eyes and the mouth: the eyes' outer corners and lids, and the lips."""
+    left, right, mouth_left, mouth_right = map(complex, landmarks)
+    outwards, down = 0.2 * (right - left), _axes(landmarks)[2]
+    lower_lip = (mouth_left + mouth_right) / 2 + 0.17 * down
+    lid = -0.1 * down
+    return [left - outwards + lid, right + outwards + lid, mouth_left, mouth_right, lower_lip]
+
+
 def halve(picture: np.ndarray) -> np.ndarray:
     """Average 2x2 blocks, dropping an odd last row or column."""
     height, width = picture.shape[0] // 2, picture.shape[1] // 2

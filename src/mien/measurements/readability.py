@@ -1,16 +1,21 @@
 """Whether a face can be read, and if not, what is in the way."""
 
+import cv2
 import numpy as np
 
+from mien.faces import Face
+from mien.faces.crops import INNER_FACE
+from mien.faces.geometry import feature_outline
 from mien.measurements.batch import FaceBatch
 from mien.measurements.registry import Column, Values, register_measurement
 
 SMALLEST_WIDTH = 30  # pixels
 GREATEST_YAW, GREATEST_PITCH = 55, 40  # degrees
-# A face is dark if nearly all of it is below this grey level. Well-lit dark skin has highlights.
-DARKEST_HIGHLIGHT, HIGHLIGHT_SHARE = 32, 0.05
+# In grey levels, as standard deviations over the face. Below the first, rounding has left too
+# little of any skin to read. Below the second, detail that the network misses was lost to noise.
+LEAST_CONTRAST, LOW_CONTRAST = 0.8, 6
 # From the surest to judge to the least sure: a dark face also looks blurred, and so on.
-OBSTACLES = ("small", "dark", "turned", "blurred", "covered")
+OBSTACLES = ("small", "cut_off", "dark", "turned", "blurred", "covered")
 
 
 @register_measurement(
@@ -23,12 +28,26 @@ def readability(faces: FaceBatch) -> Values:
     for face, crop, (yaw, pitch), (covered, blurred) in zip(
         faces, faces.crops, poses, chances, strict=True
     ):
+        contrast = _contrast(crop)
         present = {
             "small": face.window.width < SMALLEST_WIDTH,
-            "dark": np.count_nonzero(crop >= DARKEST_HIGHLIGHT) < HIGHLIGHT_SHARE * crop.size,
+            "cut_off": _is_cut_off(face),
+            "dark": contrast < (LOW_CONTRAST if blurred > 0.5 else LEAST_CONTRAST),
             "turned": abs(yaw) > GREATEST_YAW or abs(pitch) > GREATEST_PITCH,
             "blurred": blurred > 0.5,
             "covered": covered > 0.5,
         }
         obstacles.append(next((name for name in OBSTACLES if present[name]), None))
     return {"readable": [obstacle is None for obstacle in obstacles], "obstacle": obstacles}
+
+
+def _contrast(crop: np.ndarray) -> float:
+    return cv2.meanStdDev(crop[INNER_FACE])[1].item()
+
+
+def _is_cut_off(face: Face) -> bool:
+    height, width = face.picture.shape
+    return not all(
+        0 <= point.real + 0.5 <= width and 0 <= point.imag + 0.5 <= height
+        for point in feature_outline(face.landmarks)
+    )

@@ -86,7 +86,7 @@ class Recognition:
 
     @property
     def obstacle(self) -> str | None:
-        """Why the face is not readable: small, dark, turned, blurred or covered."""
+        """Why the face is not readable: small, cut_off, dark, turned, blurred or covered."""
         return self.values["obstacle"]
 
     @property

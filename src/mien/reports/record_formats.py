@@ -10,13 +10,14 @@ from typing import NamedTuple
 from mien.files.output import OutputKind, head_of
 from mien.files.tables import csv_text
 from mien.measurements.expression import BuiltinModel
+from mien.measurements.readability import OBSTACLES
 from mien.measurements.registry import PROBABILITY_PREFIX
 from mien.measurements.schema import ERROR, OK, Schema, measurements_for
 from mien.recognition import Record
 from mien.reports.table import printable
 
 _WIDEST_FILE = 60
-_UNREADABLE_WIDTH = len("(blurred)")
+_UNREADABLE_WIDTH = len("()") + max(map(len, OBSTACLES))
 
 
 class RecordFormat(NamedTuple):
