@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from mien.files.tables import csv_text
@@ -17,6 +18,12 @@ ROOT = Path(__file__).parents[1]
 ASTRONAUT = ROOT / "examples" / "astronaut.jpg"
 PHOTO = np.asarray(Image.open(ASTRONAUT))
 HEAD = PHOTO[30:210, 140:310]
+# Grace Hopper, who does not smile, at the astronaut's size and place. It is in the public domain.
+RESTING = cv2.copyMakeBorder(
+    np.asarray(Image.open(get_sample_data("grace_hopper.jpg", False)).reduce(2)),
+    *(4, 208, 92, 164),
+    cv2.BORDER_REPLICATE,
+)
 CLASSES = ("anger", "happiness", "pain")
 MIEN = [sys.executable, "-m", "mien"]
 

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from samples import (
     ASTRONAUT,
+    RESTING,
     ROOT,
     class_folders,
     generated_study,
@@ -50,6 +51,7 @@ def examples(tmp_path_factory):
     write_clip(root / "interviews/first.mp4", [scene((70, 30), size=(240, 320))] * 40)
     for name, left in (("p01", 40), ("p02", 90)):
         write_clip(root / f"recordings/{name}.mp4", [scene((left, 30), size=(240, 320))] * 40)
+    save(RESTING, root / "resting.jpg")
     class_folders(root / "faces")
     class_folders(root / "other", range(20, 22))
     for person, kind, take in np.ndindex(3, 3, 3):

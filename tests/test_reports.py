@@ -97,7 +97,7 @@ def pages(results, tmp_path_factory):
         "study": mien.summarize(
             records, events=write_table(folder / "e.csv", events), baseline="rest"
         ),
-        "totals": mien.summarize(records, neutral=(0, 1)),
+        "totals": mien.summarize(records, rest=(0, 1)),
     }
     for name, each in made.items():
         reports.write_report(each, folder / f"{name}.html")

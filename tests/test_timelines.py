@@ -80,18 +80,6 @@ def test_every_recording_gets_a_row_with_its_damage():
     ]
 
 
-def test_relative_to_a_neutral_stretch_which_should_look_at_rest():
-    study = mien.summarize(
-        [frame_record(n, 0.6 if n < 20 else 1.0) for n in range(30)], neutral=(0, 1)
-    )
-    assert study[0].probabilities[0].tolist() == pytest.approx([1, 0, 0])
-    assert study[0].episodes[-1].label == "happiness"
-    assert (
-        "does not look at rest in the neutral stretch, where p(happiness) is 0.60" in study.notes[0]
-    )
-    assert not mien.summarize(RECORDS, neutral=(0, 1)).notes
-
-
 def test_one_person_is_joined_and_passers_by_are_left_out():
     def track(person, frames, **box):
         return [frame_record(n, 0.9, person=person, **box) for n in frames]

@@ -15,6 +15,10 @@ from mien.files.output import check_outputs
 def predict(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Pictures, videos and folders.")],
     model: options.ModelFile = None,
+    rest: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Judge against this photo or clip of the person at rest."),
+    ] = None,
     cropped: options.Cropped = False,
     detector: options.DetectorName = None,
     min_face: options.MinFace = None,
@@ -60,8 +64,10 @@ def predict(
     files = list_inputs(paths, partial(is_copy_in, annotate) if annotate else None)
     copies = annotation_paths(files, annotate) if annotate else {}
     outputs = [(RESULTS, output), *((ANNOTATED_COPY, copy) for copy in copies.values())]
-    check_outputs(outputs, [*files, model, yunet_file])
-    recognizer = Recognizer(model, detector=detector, min_face=min_face, yunet_file=yunet_file)
+    check_outputs(outputs, [*files, *(rest or ()), model, yunet_file])
+    recognizer = Recognizer(
+        model, detector=detector, min_face=min_face, yunet_file=yunet_file, rest=rest or None
+    )
     reader = FileReader(recognizer.pipeline, ReadOptions(cropped, fps, start, end))
     run = Predictions(reader, files, form, copies, jobs, scheduler)
     if output:

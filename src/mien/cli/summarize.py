@@ -31,8 +31,9 @@ def summarize(
     ] = None,
     report: options.Report = None,
     smoothing: Annotated[float, Option(metavar="SECONDS", help="The window for episodes.")] = 0.5,
-    neutral: Annotated[
-        str | None, Option(metavar="START-END", help="Measure against this stretch, in seconds.")
+    rest: Annotated[
+        str | None,
+        Option(metavar="CONDITION|START..END", help="Judge each person against their own rest."),
     ] = None,
     form: Annotated[
         str | None,
@@ -69,7 +70,7 @@ def summarize(
         baseline=baseline,
         one_person=one_person,
         smoothing=smoothing,
-        neutral=_stretch(neutral),
+        rest=rest,
     )
     if output:
         write_text(output, files.SUMMARY, files.summary_text(study, form))
@@ -86,17 +87,3 @@ def summarize(
     # Last, since a reader such as `head` may close the pipe, which ends the command.
     if not output:
         sys.stdout.writelines(files.summary_text(study, form))
-
-
-def _stretch(text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        start, end = map(float, text.split("-"))
-        if start < end:
-            return start, end
-        raise ValueError
-    except ValueError:
-        raise MienError(
-            f"--neutral takes seconds as START-END, such as 0-5, not '{text}'."
-        ) from None

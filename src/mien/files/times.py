@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from mien.errors import InputError
+from mien.errors import InputError, MienError
 from mien.files.tables import is_missing
+
+# From a start to an end, in seconds.
+Stretch = tuple[float, float]
 
 LONGEST_SECONDS = 10**7
 # The other headings that each column goes by.
@@ -35,6 +38,24 @@ def seconds(cell: str, name: str, where: str, decimal_comma: bool = False) -> fl
     if abs(value) > LONGEST_SECONDS:
         raise InputError(f"{where}: the {name} '{cell}' is too long to be seconds.")
     return value
+
+
+def stretch(given: str | Stretch, name: str) -> Stretch:
+    """A stretch of seconds that is typed as START..END, or is given as two numbers."""
+    ends = given.split("..") if isinstance(given, str) else given
+    try:
+        start, end = (seconds(str(each).strip(), "time", name) for each in ends)
+    except (TypeError, ValueError):
+        start = end = 0
+    if start >= end:
+        raise MienError(f"{name} takes seconds as START..END, such as 0..3, not {given!r}.")
+    return start, end
+
+
+def condition_or_stretch(given: str | Stretch, name: str) -> str | Stretch:
+    """Text is a condition's name, unless it is two times with dots between them."""
+    is_name = isinstance(given, str) and not re.fullmatch(r"[-+\d\s:.,]*\.\.[-+\d\s:.,]*", given)
+    return given if is_name else stretch(given, name)
 
 
 def has_decimal_commas(rows: list[dict[str, str]]) -> bool:

@@ -10,6 +10,7 @@ from mien.datasets.classes import EXPRESSIONS
 from mien.faces import Face
 from mien.measurements.batch import FaceBatch
 from mien.measurements.registry import PROBABILITY_PREFIX, Column, Measurement, Values
+from mien.measurements.rest import Rest
 
 
 class FaceModel(Protocol):
@@ -47,8 +48,10 @@ def probability_column(name: str) -> Column:
     )
 
 
-def _expressions(model: FaceModel, faces: FaceBatch) -> Values:
+def _expressions(model: FaceModel, rest: Rest | None, faces: FaceBatch) -> Values:
     probabilities = model.probabilities(faces)
+    if rest:
+        probabilities = rest.judge(probabilities)
     by_class = zip(model.classes, probabilities.T, strict=True)
     return {
         "label": [model.classes[best] for best in probabilities.argmax(axis=1).tolist()],
@@ -57,11 +60,11 @@ def _expressions(model: FaceModel, faces: FaceBatch) -> Values:
     }
 
 
-def expression(model: FaceModel) -> Measurement:
+def expression(model: FaceModel, rest: Rest | None) -> Measurement:
     """The label that a model gives, and each of its classes' probabilities."""
     columns = (
         Column("label", str, "The likeliest class.", choices=tuple(model.classes)),
         Column("confidence", float, "The label's probability.", decimals=6, limits=(0, 1)),
         *map(probability_column, model.classes),
     )
-    return Measurement(columns, partial(_expressions, model))
+    return Measurement(columns, partial(_expressions, model, rest))

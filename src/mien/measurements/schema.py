@@ -11,6 +11,7 @@ from mien.measurements import landmarks
 from mien.measurements.box import BOX
 from mien.measurements.expression import FaceModel, expression
 from mien.measurements.registry import MEASUREMENTS, Column, Measurement
+from mien.measurements.rest import Rest
 
 OK, NO_FACE, ERROR = "ok", "no_face", "error"
 
@@ -32,9 +33,9 @@ _FACE = Column("face", int, "The face's number within its picture or frame, from
 _MESSAGE = Column("message", str, "For an error, the file and the cause.")
 
 
-def measurements_for(model: FaceModel) -> tuple[Measurement, ...]:
+def measurements_for(model: FaceModel, rest: Rest | None = None) -> tuple[Measurement, ...]:
     """All that is measured of each face, in the order of the columns."""
-    return BOX, expression(model), *MEASUREMENTS.values()
+    return BOX, expression(model, rest), *MEASUREMENTS.values()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import io
 import os
 import struct
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -38,6 +39,15 @@ _BAND_PIXELS = 1 << 18
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_METADATA_BYTES)
+
+
+def is_one_picture(images: object) -> bool:
+    """Whether this is one picture, and not several."""
+    if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
+        return images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= 4)
+    return (
+        isinstance(images, str | bytes) or is_open_file(images) or not isinstance(images, Iterable)
+    )
 
 
 def read_grey(source: ImageLike, name: str = "") -> np.ndarray:

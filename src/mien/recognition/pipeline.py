@@ -9,6 +9,7 @@ import numpy as np
 from mien.faces import Detector, Face
 from mien.measurements import FaceBatch
 from mien.measurements.expression import FaceModel
+from mien.measurements.rest import Rest
 from mien.measurements.schema import Schema, measurements_for
 from mien.media import batches_of_pictures
 from mien.recognition.results import Faces, Moment, Recognition
@@ -26,9 +27,9 @@ class Found(NamedTuple):
 class Pipeline:
     """A detector, and the measurements that are taken of each face that it finds."""
 
-    def __init__(self, detector: Detector, model: FaceModel) -> None:
-        self.detector = detector
-        self.measurements = measurements_for(model)
+    def __init__(self, detector: Detector, model: FaceModel, rest: Rest | None = None) -> None:
+        self.detector, self.model, self.rest = detector, model, rest
+        self.measurements = measurements_for(model, rest)
         self.schema = Schema.of(self.measurements)
 
     def run(self, pictures: Iterable[tuple[str, np.ndarray]], cropped: bool) -> Iterator[Faces]:

@@ -16,12 +16,13 @@ from mien.files.output import StrPath
 from mien.jobs import batches, ordered_map, thread_count
 from mien.measurements.expression import FaceModel
 from mien.media import is_open_file, is_video, name_of
-from mien.media.images import ImageLike, read_grey
+from mien.media.images import ImageLike, is_one_picture, read_grey
 from mien.methods.opening import open_model
 from mien.recognition.files import FileReader
 from mien.recognition.inputs import Boxes, ReadOptions, checked_boxes, list_inputs
 from mien.recognition.pipeline import Found, Pipeline
 from mien.recognition.record import Record
+from mien.recognition.rest import read_rest
 from mien.recognition.results import Faces, Moment
 
 _PICTURES_A_TASK = 32
@@ -40,6 +41,9 @@ class Recognizer:
         The smallest face to look for, in pixels. The default grows with the picture.
     yunet_file
         YuNet's weights. Without it they are downloaded, once, if that detector is chosen.
+    rest
+        One or more photos or clips of one person at rest. Every face's label and probabilities
+        are then judged against that face, so use this recogniser for that person alone.
 
     Examples
     --------
@@ -55,11 +59,14 @@ class Recognizer:
         detector: str | None = None,
         min_face: int | None = None,
         yunet_file: StrPath | None = None,
+        rest: ImageLike | Iterable[ImageLike] | None = None,
     ) -> None:
         self.model = open_model(model)
         self.detector = Detector.named(detector or self.model.detector, min_face, yunet_file)
         self.classes = tuple(self.model.classes)
         self.pipeline = Pipeline(self.detector, self.model)
+        if rest is not None:
+            self.pipeline = Pipeline(self.detector, self.model, read_rest(self.pipeline, rest))
 
     def predict(
         self,
@@ -142,7 +149,7 @@ class Recognizer:
         >>> [len(faces) for faces in results]
         [1, 0]
         """
-        if _is_one_picture(images):
+        if is_one_picture(images):
             raise MienError("predict_batch takes several pictures: for one, use predict.")
 
         def run(batch: list[tuple[int, ImageLike]]) -> list[Faces]:
@@ -311,11 +318,3 @@ def _read_picture(image: ImageLike, name: str) -> np.ndarray:
     if is_video(name_of(image)):
         raise InputError(f"{name_of(image)}: this is a video, so use predict_video.")
     return read_grey(image, name)
-
-
-def _is_one_picture(images: object) -> bool:
-    if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
-        return images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= 4)
-    return (
-        isinstance(images, str | bytes) or is_open_file(images) or not isinstance(images, Iterable)
-    )

@@ -15,6 +15,8 @@ from mien.recognition.passages import Bookmark, Passage
 from mien.reports.annotated_copies import annotating
 from mien.reports.record_formats import FORMATS, RESULTS, RecordFormat
 
+_SEVERAL_FACES = "%s shows several faces, and all are judged against the one person's rest."
+
 
 class _FileEnd(NamedTuple):
     failed: bool
@@ -44,6 +46,7 @@ class Predictions:
             "inputs": stamps(self.files),
             "detector": detector.name,
             "min_face": detector.min_face,
+            "rest": self.reader.pipeline.rest and self.reader.pipeline.rest.offsets,
             "format": self.form,
         }
         settings = {**own, **vars(self.reader.options), **settings}
@@ -74,11 +77,15 @@ class Predictions:
         """Write the records that follow a checkpoint, and yield wherever another could be set."""
         form = self._format()
         lead = form.separator if since.length else form.header
+        has_one_rest = self.reader.pipeline.rest is not None
         with Progress("Files", len(self.files), quiet) as progress:
             for number, passages in enumerate(self._passages(since), since.done):
                 failed = False
                 for records, bookmark in passages:
                     send(lead + form.separator.join(map(form.line, records)))
+                    if len(records) > 1 and has_one_rest:
+                        has_one_rest = False
+                        log.warning(_SEVERAL_FACES, records[0]["file"])
                     lead, last = form.separator, records[-1]
                     time = last.get("time")
                     progress.update(number, f"at {time:.0f} s" if time else "")

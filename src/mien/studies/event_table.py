@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mien.datasets.classes import fold
-from mien.errors import known_name
 from mien.studies.events import Event
 from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Recording, resting_note
@@ -37,12 +35,9 @@ class EventTable:
     def __init__(self, loader: Loader, schedule: Schedule, baseline: str | None) -> None:
         self.schedule, self.measures, self._classes = schedule, loader.measures, loader.classes
         events = [event for each in schedule.events.values() for event in each]
-        self.conditions = list(dict.fromkeys(e.condition for e in events if e.condition))
+        self.conditions = schedule.conditions
         self.extras = list(dict.fromkeys(name for event in events for name in event.extras))
-        self.baseline = None
-        if baseline is not None:
-            by_key = {fold(name): name for name in self.conditions}
-            self.baseline = by_key[known_name(by_key, fold(baseline), "condition")]
+        self.baseline = None if baseline is None else schedule.condition(baseline)
         self.notes = [
             f"There are events for '{name}', but no such recording." for name in schedule.unmatched
         ]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mien.datasets.classes import identifier
-from mien.errors import InputError
+from mien.datasets.classes import fold, identifier
+from mien.errors import InputError, known_name
 from mien.media import is_video
 from mien.studies.events import Event
 
@@ -18,6 +18,16 @@ class Schedule(NamedTuple):
     events: dict[str, list[Event]]
     participants: dict[str, str]
     unmatched: list[str]
+
+    @property
+    def conditions(self) -> list[str]:
+        events = (event for each in self.events.values() for event in each)
+        return list(dict.fromkeys(event.condition for event in events if event.condition))
+
+    def condition(self, name: str) -> str:
+        """The condition of this name, as the table spells it."""
+        by_key = {fold(each): each for each in self.conditions}
+        return by_key[known_name(by_key, fold(name), "condition")]
 
 
 def _steps(name: str) -> tuple[str, ...]:

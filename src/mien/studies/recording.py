@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mien.errors import InputError, MienError
+from mien.errors import InputError
 from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.rest import Rest
 from mien.studies.checking import BOX, FRAME, MEASURES, PERSON, READABLE, TIME
 from mien.studies.participant import participant_tracks
 from mien.studies.store import Store
 from mien.studies.timeline import Timeline, measure_names
+
+# For each file and person, their rest or the reason why they have none.
+Rests = dict[tuple[str, int], Rest | str]
 
 _SHORTEST_FRAME = 1e-3
 
@@ -57,12 +61,8 @@ class Loader:
 
     store: Store
     smoothing: float
-    neutral: tuple[float, float] | None
     one_person: bool
-
-    def __post_init__(self) -> None:
-        if self.neutral and "neutral" not in self.classes:
-            raise MienError("A neutral stretch needs results that have the class 'neutral'.")
+    rests: Rests | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -99,8 +99,8 @@ class Loader:
         if not tracks:
             notes.append(f"{file}: nobody was seen.")
         timelines = [self._timeline(file, *each, clock, length, damage) for each in tracks.items()]
-        if self.neutral:
-            timelines = [_against_stretch(timeline, *self.neutral, notes) for timeline in timelines]
+        if self.rests is not None:
+            timelines = [_against_rest(timeline, self.rests, notes) for timeline in timelines]
         return Recording(file, float(times[0]), length, damage, timelines, notes)
 
     def _timeline(
@@ -153,12 +153,10 @@ def _tracks(file: str, rows: np.ndarray) -> dict[int, np.ndarray]:
     return dict(zip(map(int, people), np.split(rows, starts[1:]), strict=False))
 
 
-def _against_stretch(timeline: Timeline, start: float, end: float, notes: list[str]) -> Timeline:
-    who = f"{timeline.file}: person {timeline.person}"
-    resting = timeline.readable & (timeline.times >= start) & (timeline.times < end)
-    if not resting.any():
-        notes.append(f"{who} could not be read in the neutral stretch, so is not adjusted.")
-        return timeline
-    rest = timeline.probabilities[resting].mean(axis=0)
-    notes += resting_note(who, "the neutral stretch", timeline.classes, rest)
-    return timeline.relative_to(rest)
+def _against_rest(timeline: Timeline, rests: Rests, notes: list[str]) -> Timeline:
+    rest = rests[timeline.file, timeline.person]
+    if isinstance(rest, Rest):
+        return timeline.against(rest)
+    # Unadjusted values beside the others' would pass for a difference between people.
+    notes.append(f"{timeline.file}: person {timeline.person} {rest}, and is left out.")
+    return timeline.unread()

@@ -1,6 +1,7 @@
 """A whole study: its recordings' totals, its events' means, and its statistics."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -9,12 +10,14 @@ import pandas as pd
 
 from mien.errors import MienError, check_number
 from mien.files.output import StrPath
+from mien.files.times import Stretch, condition_or_stretch
 from mien.jobs import log, progress
 from mien.studies import frames
 from mien.studies.event_table import CHANGE, LEADING, EventTable
 from mien.studies.events import read_events
 from mien.studies.matching import schedule
 from mien.studies.recording import Loader, Recording
+from mien.studies.resting import find_rests
 from mien.studies.results import Results
 from mien.studies.store import Store
 from mien.studies.timeline import Timeline, empty_totals
@@ -129,7 +132,7 @@ def summarize(
     baseline: str | None = None,
     one_person: bool = False,
     smoothing: float = 0.5,
-    neutral: tuple[float, float] | None = None,
+    rest: str | Stretch | None = None,
 ) -> Study:
     """Sum up the records of videos, for each person and for each event.
 
@@ -145,9 +148,9 @@ def summarize(
         Each recording is of one participant: join their tracks, and leave passers-by out.
     smoothing
         The window for episodes, in seconds.
-    neutral
-        The start and end, in seconds, of a stretch in which everyone is at rest. Each other class
-        is then measured by how far it has risen from its level there, and "neutral" is the rest.
+    rest
+        A condition, or the start and end of a stretch of seconds, in which everyone is at rest.
+        Each person's probabilities are then judged against their own face there.
 
     Returns
     -------
@@ -162,9 +165,13 @@ def summarize(
     check_number("The smoothing", smoothing, 0)
     if baseline is not None and events is None:
         raise MienError("A baseline is a condition, so it needs a table of events.")
-    if baseline is not None and neutral is not None:
-        raise MienError("Give either a baseline condition or a neutral stretch, not both.")
-    loader, table = Loader(Store(results), smoothing, neutral, one_person), None
+    rest = None if rest is None else condition_or_stretch(rest, "--rest")
+    if isinstance(rest, str) and events is None:
+        raise MienError(
+            f"The rest '{rest}' is taken for a condition, which needs a table of events. "
+            "For seconds, write START..END, such as 0..3."
+        )
+    loader, matched = Loader(Store(results), smoothing, one_person), None
     if events is not None:
         taken = {
             *LEADING,
@@ -173,8 +180,10 @@ def summarize(
             *(m + CHANGE for m in loader.measures),
         }
         matched = schedule(read_events(Path(events), taken), loader.store.files, str(events))
-        table = EventTable(loader, matched, baseline)
-    study = Study(loader, table)
+        rest = matched.condition(rest) if isinstance(rest, str) else rest
+    if rest is not None:
+        loader = replace(loader, rests=find_rests(loader, rest, matched))
+    study = Study(loader, matched and EventTable(loader, matched, baseline))
     for note in study.notes:
         log.warning("%s", note)
     return study

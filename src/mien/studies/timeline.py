@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.rest import Rest
 
 VALENCE = "valence"
 _NEGATIVE = ("sadness", "anger", "fear", "disgust")
@@ -49,7 +50,7 @@ class Timeline:
     length
         The seconds of the recording that were analysed.
     relative
-        Whether the probabilities are measured against a neutral stretch.
+        Whether the probabilities are judged against the person's own rest.
 
     Examples
     --------
@@ -172,12 +173,15 @@ class Timeline:
             "coverage": round(float(durations.sum()) / self.length, 4),
         }
 
-    def relative_to(self, rest: np.ndarray) -> "Timeline":
-        """With each class measured by how far it has risen from these resting probabilities."""
-        rise = np.maximum(self.probabilities - rest, 0) / (1 - rest).clip(0.05)
-        neutral = self.classes.index("neutral")
-        rise[:, neutral] = np.maximum(1 - np.delete(rise, neutral, axis=1).sum(axis=1), 0)
-        return replace(self, probabilities=rise / rise.sum(axis=1, keepdims=True), relative=True)
+    def against(self, rest: Rest) -> "Timeline":
+        """With the probabilities judged against this person's own rest."""
+        return replace(self, probabilities=rest.judge(self.probabilities), relative=True)
+
+    def unread(self) -> "Timeline":
+        """With no frame readable."""
+        return replace(
+            self, probabilities=self.probabilities * np.nan, other_values=self.other_values * np.nan
+        )
 
 
 def empty_totals(

@@ -1,0 +1,61 @@
+"""Find each person's own rest in a study: in a condition's events, or in a stretch of seconds."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from mien.errors import MienError
+from mien.files.times import Stretch
+from mien.measurements.rest import Rest, check_has_neutral, expression_at_rest
+from mien.studies.matching import Schedule
+from mien.studies.recording import Loader, Rests
+from mien.studies.timeline import Timeline
+
+
+def find_rests(loader: Loader, rest: str | Stretch, schedule: Schedule | None) -> Rests:
+    """The rest of each person in each recording, or the reason why they have none.
+
+    A condition's events count in all of a participant's recordings, and a stretch in its own.
+    """
+    check_has_neutral(loader.classes)
+    frames: dict[object, list[np.ndarray]] = defaultdict(list)
+    owners: dict[tuple[str, int], object] = {}
+    for file in loader.store.files:
+        timelines = loader.load(file).timelines
+        for timeline in timelines:
+            owner: object = (file, timeline.person)
+            if isinstance(rest, str):
+                assert schedule is not None
+                stretches = [
+                    (e.onset, e.offset) for e in schedule.events[file] if e.condition == rest
+                ]
+                owner = schedule.participants[file] if len(timelines) == 1 else owner
+            else:
+                stretches = [rest]
+            owners[file, timeline.person] = owner
+            frames[owner].append(timeline.probabilities[_readable_in(timeline, stretches)])
+    where = f"'{rest}'" if isinstance(rest, str) else "{:g}..{:g}".format(*rest)
+    found = {owner: _rest(loader.classes, np.concatenate(frames[owner]), where) for owner in frames}
+    rests = {person: found[owner] for person, owner in owners.items()}
+    if rests and not any(isinstance(each, Rest) for each in rests.values()):
+        ((file, person), cause), *_ = rests.items()
+        raise MienError(
+            f"Nobody has a rest, so choose another: in {file}, person {person} {cause}."
+        )
+    return rests
+
+
+def _readable_in(timeline: Timeline, stretches: Iterable[Stretch]) -> np.ndarray:
+    inside = np.zeros(len(timeline.times), bool)
+    for stretch in stretches:
+        inside[slice(*np.searchsorted(timeline.times, stretch))] = True
+    return inside & timeline.readable
+
+
+def _rest(classes: tuple[str, ...], probabilities: np.ndarray, where: str) -> Rest | str:
+    if not len(probabilities):
+        return f"could not be read in {where}"
+    if shown := expression_at_rest(classes, probabilities):
+        return f"is not at rest in {where}, where {shown}"
+    return Rest.of(classes, probabilities)
