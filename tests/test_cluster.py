@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 import time
+from operator import methodcaller
 
 import numpy as np
 import pytest
 from distributed import Client
 from samples import save, scene, write_clip
+from threadpoolctl import threadpool_info
 
 import mien
 from mien import cluster as cluster_module
@@ -49,6 +51,13 @@ def test_features_and_compare(cluster, data):
     )
     there, here = (mien.compare(data, ["lbp", "hog"], scheduler=where) for where in (address, None))
     assert [row.to_dict() for row in there.rows] == [row.to_dict() for row in here.rows]
+
+
+def test_blas_has_one_thread_on_a_worker(cluster):
+    with Client(cluster[0]) as client:
+        client.run(exec, "import scipy.linalg, threadpoolctl; threadpoolctl.threadpool_limits(2)")
+    ((*pools,),) = cluster_module.map_on(cluster[0], methodcaller("__call__"), [threadpool_info])
+    assert {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"} == {1}
 
 
 def test_a_long_video_comes_back_in_pieces(cluster, recognizer, tmp_path, monkeypatch):

@@ -17,7 +17,11 @@ LONGEST_WAIT_SECONDS = 1800
 
 
 def _call_on_worker(function: Callable[[T], R], item: T) -> R:
+    from threadpoolctl import threadpool_limits
+
     become_worker()
+    # As `jobs.threads` does at home. It is not lifted, since the worker's other threads need it.
+    threadpool_limits(1)
     return function(item)
 
 
