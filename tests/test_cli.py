@@ -17,8 +17,8 @@ import mien
 from mien import MienError
 from mien.errors import import_extra
 from mien.evaluation.journal import journalled
+from mien.files.kinds import RESULTS
 from mien.files.resumable import resumable
-from mien.reports.record_formats import RESULTS
 
 
 def test_a_batch_goes_on_past_bad_files_and_its_formats_agree(tmp_path):
@@ -78,6 +78,8 @@ def test_resuming_loses_and_doubles_nothing(stop, collection, tmp_path):
         process.send_signal(stop)
         assert process.wait() != 0
     assert not output.exists()
+    kept = partial.read_bytes()
+    assert "add --resume" in run(*command, code=2).stderr and partial.read_bytes() == kept
     assert "settings differ" in run(*command, "--resume", "--fps", 5, code=2).stderr
     assert "Resuming" in run(*command, "--resume").stderr
     assert output.read_text() == expected and list(tmp_path.iterdir()) == [output]

@@ -3,11 +3,16 @@
 import json
 import shutil
 import stat
+from unittest import mock
 
+import numpy as np
+import pandas as pd
 import pytest
 from samples import ASTRONAUT, PHOTO, generated_study, run, save, scene, write_clip, write_table
+from typer.testing import CliRunner
 
 import mien
+from mien.cli import app
 
 # Each command up to the name of one of its outputs, and that name.
 OUTPUTS = [
@@ -75,12 +80,85 @@ def test_each_suffix_is_honoured(inputs, tmp_path):
     ] * 2
 
 
-def test_one_kind_of_output_does_not_replace_another_nor_one_that_was_added_to(inputs, tmp_path):
-    output = tmp_path / "out.csv"
-    run("predict", "photo.jpg", "-o", output, cwd=inputs)
-    run("summarize", "results.csv", "-o", output, cwd=inputs, code=2)
-    output.write_text(output.read_text().replace("\n", ",my notes\n", 1))
-    run("predict", "photo.jpg", "-o", output, cwd=inputs, code=2)
+def in_process(command, *words):
+    """The error that a command ends with, if any."""
+    return CliRunner().invoke(app, [*command.split(), *map(str, words)]).exception
+
+
+def test_one_kind_of_output_does_not_replace_another(inputs, tmp_path):
+    run("predict", "photo.jpg", "-o", tmp_path / "out.csv", cwd=inputs)
+    run("summarize", "results.csv", "-o", tmp_path / "out.csv", cwd=inputs, code=2)
+
+
+def with_a_column(path, name, place):
+    if path.suffix == ".npz":
+        np.savez(path, **dict(np.load(path)), **{name: [1]})
+    elif path.suffix == ".json":
+        records = json.loads(path.read_text())
+        path.write_text(json.dumps([*records[:-1], records[-1] | {name: 1}]))
+    elif path.suffix == ".jsonl":
+        *lines, last = path.read_text().splitlines()
+        path.write_text("\n".join([*lines, json.dumps(json.loads(last) | {name: 1})]))
+    else:
+        table = pd.read_csv(path).copy()
+        table.insert(round(place * table.shape[1]), name, 1)
+        table.to_csv(path, index=False)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *(("predict photo.jpg photo.jpg -o", f"out.{end}") for end in ("csv", "json", "jsonl")),
+        *(("summarize results.csv --events events.csv -o", f"out.{e}") for e in ("csv", "json")),
+        *((f"summarize results.csv {o}", "out.csv") for o in ("-o", "--frames", "--episodes")),
+        *(("features faces --grid 1 -o", f"out.{end}") for end in ("csv", "npz")),
+        ("compare faces --method hog --folds 2 -o", "out.jsonl"),
+    ],
+)
+def test_a_column_that_someone_added_is_never_erased(command, name, inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(inputs)
+    output = tmp_path / name
+    assert in_process(command, output) is None
+    clean = output.read_bytes()
+    for column, place in (("p_value", 1), ("action_taken", 1), ("age", 0.35), ("age", 0)):
+        output.write_bytes(clean)
+        with_a_column(output, column, place)
+        edited = output.read_bytes()
+        assert "will not be written over" in str(in_process(command, output))
+        assert output.read_bytes() == edited
+
+
+def test_other_options_or_models_replace_an_earlier_output(inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(inputs)
+    clip, events = write_clip(tmp_path / "a.mp4", [scene(size=(64, 64))]), "--events events.csv"
+    for options in (f"{clip} --model model.mien", "photo.jpg"):
+        assert in_process(f"predict {options} -o", tmp_path / "results.csv") is None
+    for options in (f"{events} --baseline rest", events, "", events):
+        for name in ("means.csv", "means.txt"):
+            outputs = "-o", tmp_path / name, "--frames", tmp_path / "frames.csv"
+            assert in_process(f"summarize results.csv {options}", *outputs) is None
+
+
+@pytest.mark.parametrize("names", ["recordigns/", "photo.jpg fotos", "empty", "broken.jpg"])
+def test_a_slip_in_the_inputs_does_not_cost_finished_results(names, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ASTRONAUT, "photo.jpg")
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "broken.jpg").touch()
+    in_process("predict photo.jpg -o results.csv")
+    finished = (tmp_path / "results.csv").read_bytes()
+    assert "results.csv was left as it is" in str(in_process(f"predict {names} -o results.csv"))
+    assert [path.read_bytes() for path in tmp_path.glob("results*")] == [finished]
+
+
+def test_a_file_that_windows_holds_open_is_named(inputs, tmp_path):
+    model = mien.load_model(inputs / "model.mien")
+    with (
+        mock.patch("pathlib.Path.replace", side_effect=PermissionError(13, "Access is denied")),
+        pytest.raises(mien.MienError, match=r"open\.mien cannot be replaced: close it"),
+    ):
+        model.save(tmp_path / "open.mien")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from typer import Argument, Option
 
 from mien.cli import options
 from mien.errors import MienError
-from mien.files.output import OutputKind, check_outputs
+from mien.files.kinds import OutputKind
+from mien.files.output import check_outputs
 
 if TYPE_CHECKING:
     from mien.datasets import Dataset

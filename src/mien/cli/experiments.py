@@ -13,7 +13,7 @@ import mien
 from mien.cli import options
 from mien.cli.data_options import Data, takes_data
 from mien.errors import MienError
-from mien.reports.kinds import REPORT
+from mien.files.kinds import COMPARISON_ROWS, REPORT
 from mien.reports.table import printable
 
 Protocol = Annotated[
@@ -133,7 +133,7 @@ def compare(
     Repeat --size, --grid, --classifier or the --set of one key to get a row for each value.
     """
     from mien.evaluation.comparison import ComparisonOptions
-    from mien.evaluation.journal import COMPARISON_ROWS, journalled
+    from mien.evaluation.journal import journalled
     from mien.jobs import log
     from mien.reports import comparison_tables, score_tables
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import mien
 from mien.cli import options
 from mien.cli.data_options import Data, takes_data
+from mien.files.kinds import FEATURE_TABLE, MODEL_FILE, PLOT, PLOT_MARK
 from mien.files.output import check_outputs, replacing
 
 
@@ -19,7 +20,6 @@ def train(
 ) -> None:
     """Train a model on labelled images."""
     from mien.jobs import log
-    from mien.methods.model_file import MODEL_FILE
 
     keywords, (data,) = shared.keywords(), shared.load([(MODEL_FILE, output)])
     model = mien.train(data, str(method), **keywords)
@@ -36,7 +36,6 @@ def features(
 ) -> None:
     """Write each image's features, for use elsewhere."""
     from mien.jobs import log
-    from mien.methods.feature_table import FEATURE_TABLE
 
     keywords, (data,) = shared.keywords(), shared.load([(FEATURE_TABLE, output)])
     table = mien.features(data, str(method), **keywords)
@@ -52,9 +51,7 @@ def explain(
     cropped: options.Cropped = False,
 ) -> None:
     """Draw which cells of a face spoke for its label."""
-    from mien.reports.kinds import PLOT, PLOT_MAKER
-
     check_outputs([(PLOT, output)], [image, model])
     figure = mien.reports.plot_explanation(mien.explain(model, image, cropped))
     with replacing(output, PLOT) as draft:
-        figure.savefig(draft, dpi=150, metadata={"Creator": PLOT_MAKER})
+        figure.savefig(draft, dpi=150, metadata={"Creator": PLOT_MARK})

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from mien.cli import options
 from mien.errors import MienError, known_name
+from mien.files.kinds import ANNOTATED_COPY, RESULTS
 from mien.files.output import check_outputs
 
 
@@ -48,9 +49,9 @@ def predict(
     from mien.recognition import Recognizer
     from mien.recognition.files import FileReader
     from mien.recognition.inputs import ReadOptions, list_inputs
-    from mien.reports.annotated_copies import ANNOTATED_COPY, annotation_paths, is_copy_in
+    from mien.reports.annotated_copies import annotation_paths, is_copy_in
     from mien.reports.predictions import Predictions
-    from mien.reports.record_formats import FORMATS, RESULTS
+    from mien.reports.record_formats import FORMATS
 
     if output and (is_image(output) or is_video(output)):
         raise MienError(f"{output} names a picture or a video. To write those, use --annotate DIR.")

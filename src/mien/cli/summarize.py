@@ -9,6 +9,7 @@ from typer import Argument, Option
 import mien
 from mien.cli import options
 from mien.errors import MienError, known_name
+from mien.files.kinds import EPISODES, FRAMES, REPORT, SUMMARY
 from mien.files.output import check_outputs, write_text
 
 
@@ -46,20 +47,19 @@ def summarize(
 ) -> None:
     """Sum up the results of videos for each file and person, or for each event."""
     from mien.reports import study_files as files
-    from mien.reports.kinds import REPORT
 
     if as_json and form not in (None, "json"):
         raise MienError(f"--json and --format {form} ask for different formats.")
     form = "json" if as_json else form
     if output:
-        form = files.SUMMARY.format_of(output, form)
+        form = SUMMARY.format_of(output, form)
     else:
-        form = known_name(dict.fromkeys(files.SUMMARY.formats.values()), form or "table", "format")
+        form = known_name(dict.fromkeys(SUMMARY.formats.values()), form or "table", "format")
     check_outputs(
         [
-            (files.SUMMARY, output),
-            (files.EPISODES, episodes),
-            (files.FRAMES, frames),
+            (SUMMARY, output),
+            (EPISODES, episodes),
+            (FRAMES, frames),
             (REPORT, report),
         ],
         [results, events],
@@ -72,15 +72,16 @@ def summarize(
         smoothing=smoothing,
         rest=rest,
     )
+    columns = files.own_columns(study)
     if output:
-        write_text(output, files.SUMMARY, files.summary_text(study, form))
+        write_text(output, SUMMARY.having(columns), files.summary_text(study, form))
     if episodes:
-        write_text(
-            episodes, files.EPISODES, files.episodes_text(study, files.EPISODES.format_of(episodes))
-        )
+        write_text(episodes, EPISODES, files.episodes_text(study, EPISODES.format_of(episodes)))
     if frames:
         write_text(
-            frames, files.FRAMES, files.delimited(study.frames(), files.FRAMES.format_of(frames))
+            frames,
+            FRAMES.having(columns),
+            files.delimited(study.frames(), FRAMES.format_of(frames)),
         )
     if report:
         mien.reports.write_report(study, report)

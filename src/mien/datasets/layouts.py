@@ -12,7 +12,7 @@ from mien.datasets.label_table import SYNONYMS, read_label_table
 from mien.datasets.published import Files
 from mien.datasets.research import LAYOUTS, Choices, Found
 from mien.errors import InputError
-from mien.files.output import head_of
+from mien.files.kinds import TABLES
 from mien.files.search import walk
 from mien.files.tables import SPREADSHEET_SUFFIXES, TEXT_SUFFIXES, read_header
 from mien.media import is_image, is_video
@@ -20,10 +20,6 @@ from mien.media import is_image, is_video
 BY_NAMES = "names"
 _LABEL_WORDS = re.compile("label|annot|truth|codes|coding", re.IGNORECASE)
 _NOT_LABELS = re.compile("credit|licen[cs]e|readme|_(emotion|facs|landmarks).txt$", re.IGNORECASE)
-# Our own results and features name files and labels too, and must never be taken for the truth.
-_OUR_TABLES = re.compile(
-    r"face_score|\bf0\b|seconds_seen|coverage|confidence.tier|confidence  x, y"
-)
 
 
 def read_file(path: Path, choices: Choices, skipped: Skipped) -> Dataset:
@@ -109,10 +105,12 @@ def _is_meant_as_labels(name: str, path: Path, images: Files) -> bool:
         return False
     if suffix in SPREADSHEET_SUFFIXES:
         return "/" not in name or bool(_LABEL_WORDS.search(path.stem))
-    # Without its zero bytes, UTF-16 is legible enough for this.
-    text = head_of(path).replace("\0", "") if path.is_file() else ""
-    if _NOT_LABELS.search(path.name) or _OUR_TABLES.search(text.partition("\n")[0]):
+    # Our own tables name files and labels too, and must never be taken for the truth.
+    if not path.is_file() or _NOT_LABELS.search(path.name) or any(k.made(path) for k in TABLES):
         return False
+    # Without its zero bytes, UTF-16 is legible enough for this.
+    with path.open("rb") as file:
+        text = file.read(1 << 16).decode("utf-8-sig", "replace").replace("\0", "")
     if _LABEL_WORDS.search(path.stem) or _has_columns(path, ["file", "label"], SYNONYMS):
         return True
     named = {word.lower() for word in re.findall(r"[^\s,;|\"/\\]+\.\w{3,4}", text)}

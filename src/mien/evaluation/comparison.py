@@ -15,7 +15,7 @@ from mien.datasets.dataset import Dataset
 from mien.descriptors import PATTERNS
 from mien.evaluation import design
 from mien.evaluation.experiment import Answers, Contender, Experiment
-from mien.evaluation.metrics import Evaluation
+from mien.evaluation.metrics import FIGURES, Evaluation
 from mien.evaluation.ranking import Comparison
 from mien.evaluation.sweeps import Entry, Sweep, contenders_of
 from mien.files.output import StrPath
@@ -116,6 +116,9 @@ def _listed(one_or_several: Any) -> list[Any]:
         return []
     is_one = isinstance(one_or_several, str | os.PathLike | Dataset)
     return [one_or_several] if is_one else list(one_or_several)
+
+
+KEPT_FIELDS = (*FIGURES, "extraction_ms", *Answers._fields)
 
 
 def keep(evaluation: Evaluation) -> dict[str, Any]:

@@ -8,16 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from mien.datasets.dataset import Dataset
-from mien.evaluation.comparison import ComparisonOptions, keep, run_each
+from mien.evaluation.comparison import KEPT_FIELDS, ComparisonOptions, keep, run_each
 from mien.evaluation.metrics import Evaluation
-from mien.files.output import OutputKind, starts_with
+from mien.files.kinds import COMPARISON_ROWS
 from mien.files.resumable import checksum, fingerprint, resumable, stamps
-
-COMPARISON_ROWS = OutputKind(
-    "a comparison's rows",
-    dict.fromkeys((".jsonl", ".ndjson", ""), "jsonl"),
-    starts_with(r'\{"method": ".*?", "protocol": '),
-)
 
 
 def journalled(
@@ -31,7 +25,8 @@ def journalled(
     if path is None:
         yield from run_each(data, methods, {}, options)
         return
-    with resumable(path, COMPARISON_ROWS, _settings(data, methods, options), resume) as output:
+    kind = COMPARISON_ROWS.having(KEPT_FIELDS)
+    with resumable(path, kind, _settings(data, methods, options), resume) as output:
         kept = defaultdict(list)
         for row in map(json.loads, output.lines()):
             kept[row["method"]].append(row)

@@ -13,6 +13,12 @@ from mien.resampling import intervals
 
 NO_ANSWER = -1
 CALIBRATION_BINS = 15
+# The keys of `Evaluation.to_dict`.
+FIGURES = (
+    "method protocol dataset test degrade settings folds seed images people no_face accuracy "
+    "accuracy_interval mean_recall interval chance kappa calibration_error classes per_class "
+    "features notes errors chance_accuracy confusion_matrix"
+).split()
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +124,11 @@ class Evaluation:
         return 1 / int(np.count_nonzero(self.support))
 
     @property
+    def chance_accuracy(self) -> float:
+        """The accuracy of always naming the commonest class."""
+        return float(self.support.max() / self.images)
+
+    @property
     def kappa(self) -> float | None:
         """Cohen's agreement with the labels beyond chance, or None if there is only one answer."""
         if len(np.union1d(self.truth, self.predicted)) < 2:
@@ -216,12 +227,6 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """The figures and their setting, in the types of JSON."""
-        names = (
-            "method protocol dataset test degrade settings folds seed images people no_face "
-            "accuracy accuracy_interval mean_recall interval chance kappa calibration_error "
-            "classes per_class features notes errors"
-        )
-        return {name: getattr(self, name) for name in names.split()} | {
-            "chance_accuracy": float(self.support.max() / self.images),
+        return {name: getattr(self, name) for name in FIGURES} | {
             "confusion_matrix": self.confusion_matrix.tolist(),
         }

@@ -1,81 +1,44 @@
 """The one guard for every output: whole or absent, and never in place of something else."""
 
 import os
-import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from mien.errors import MienError, known_name
+from mien.errors import MienError
+from mien.files.kinds import OutputKind, first_columns
 
 StrPath = str | os.PathLike[str]
 
-_HEAD_BYTES = 1 << 16
+_SPARED = "so it will not be written over: choose another name, or delete it first."
 
 
-@dataclass(frozen=True)
-class OutputKind:
-    """One kind of file that mien writes.
-
-    `formats` gives the format for each suffix that it may have, where "" is none. `recognises`
-    says whether a file is plainly an earlier output of this kind; it may raise for any other.
-    """
-
-    name: str
-    formats: Mapping[str, str]
-    recognises: Callable[[Path], object]
-
-    def format_of(self, path: StrPath, asked: str | None = None) -> str:
-        """The format that a name calls for. Only plain text, or no suffix, leaves a choice."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in self.formats:
-            *others, last = filter(None, self.formats)
-            allowed = f"{', '.join(others)} or {last}" if others else last
-            raise MienError(f"{path}: the name of {self.name} must end in {allowed}.")
-        if asked is None:
-            return self.formats[suffix]
-        asked = known_name(dict.fromkeys(self.formats.values()), asked, "format")
-        if suffix not in ("", ".txt") and asked != self.formats[suffix]:
-            raise MienError(f"{path}: a {suffix} file cannot hold the format '{asked}'.")
-        return asked
-
-    def made(self, path: Path) -> bool:
-        """Whether the file is plainly an earlier output of this kind."""
-        try:
-            return bool(self.recognises(path))
-        except Exception:  # A file of another kind may fail to open in any way.
-            return False
-
-    def check(self, path: StrPath) -> None:
-        """Refuse a name that cannot be written, or that belongs to some other file."""
-        self.format_of(path)
-        target = _real(path)
-        if not os.path.lexists(target):
-            folder = next(parent for parent in target.parents if os.path.lexists(parent))
-            if not folder.is_dir() or not os.access(folder, os.W_OK):
-                raise MienError(f"{path} cannot be written, as {folder} is no writable folder.")
-        elif not target.is_file():
-            raise MienError(f"{path} is not a plain file, so no output can replace it.")
-        elif target.stat().st_size and not self.made(target):
-            raise MienError(
-                f"{path} exists and is not {self.name} that mien wrote, so it will not be "
-                "written over: choose another name, or delete it first."
-            )
-        elif not (os.access(target, os.W_OK) and os.access(target.parent, os.W_OK)):
-            raise MienError(f"{path} is write-protected, so it will not be written over.")
+def check_output(kind: OutputKind, path: StrPath) -> None:
+    """Refuse a name that cannot be written, or that belongs to some other file."""
+    kind.format_of(path)
+    target = _real(path)
+    if not os.path.lexists(target):
+        folder = next(parent for parent in target.parents if os.path.lexists(parent))
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise MienError(f"{path} cannot be written, as {folder} is no writable folder.")
+    elif not target.is_file():
+        raise MienError(f"{path} is not a plain file, so no output can replace it.")
+    elif has_content(target) and not kind.made(target):
+        raise MienError(f"{path} exists and is not {kind.name} that mien wrote, {_SPARED}")
+    elif not (os.access(target, os.W_OK) and os.access(target.parent, os.W_OK)):
+        raise MienError(f"{path} is write-protected, so it will not be written over.")
 
 
-def head_of(path: Path) -> str:
-    """The start of a file, as text."""
-    with path.open("rb") as file:
-        return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+def check_columns(kind: OutputKind, path: StrPath) -> None:
+    """Refuse to replace an earlier output that has a column besides this kind's."""
+    if has_content(path) and (name := kind.added_column(Path(path))) is not None:
+        added = f"a column '{name}'" if name else "cells"
+        raise MienError(f"{path} has {added} that this run would not write, {_SPARED}")
 
 
-def starts_with(pattern: str) -> Callable[[Path], object]:
-    """A test for files whose text begins with a match of this regular expression."""
-    return lambda path: re.match(pattern, head_of(path))
+def has_content(path: StrPath) -> bool:
+    return Path(path).is_file() and Path(path).stat().st_size > 0
 
 
 def check_outputs(
@@ -91,7 +54,7 @@ def check_outputs(
             if clash := existing.get(_identity(Path(source))):
                 raise MienError(f"{clash} is an input, so it will not be written over.")
     for kind, path in wanted:
-        kind.check(path)
+        check_output(kind, path)
 
 
 def _real(path: StrPath) -> Path:
@@ -115,8 +78,14 @@ def publish(draft: Path, path: StrPath, kind: OutputKind) -> None:
     """Give a finished draft its name. A link stays a link, and its target is replaced."""
     with draft.open("rb+") as written:
         os.fsync(written.fileno())
-    kind.check(path)
-    draft.replace(_real(path))
+    check_output(kind, path)
+    check_columns(kind.having(first_columns(draft)), path)
+    try:
+        draft.replace(_real(path))
+    except PermissionError as error:
+        raise MienError(
+            f"{path} cannot be replaced: close it in any other program, and try again."
+        ) from error
 
 
 def beside(path: StrPath, name: str) -> Path:
@@ -129,7 +98,7 @@ def beside(path: StrPath, name: str) -> Path:
 @contextmanager
 def replacing(path: StrPath, kind: OutputKind) -> Iterator[Path]:
     """Give a hidden path to write to, which takes the name `path` if the block succeeds."""
-    kind.check(path)
+    check_output(kind, path)
     draft = beside(path, f".{os.urandom(6).hex()}{Path(path).suffix}")
     try:
         keep_mode(path, draft)

@@ -4,12 +4,21 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from mien.errors import MienError
-from mien.files.output import OutputKind, StrPath, beside, keep_mode, publish
+from mien.files.kinds import OutputKind
+from mien.files.output import (
+    StrPath,
+    beside,
+    check_columns,
+    check_output,
+    has_content,
+    keep_mode,
+    publish,
+)
 from mien.jobs import log
 
 
@@ -80,9 +89,9 @@ def stamps(paths: Iterable[StrPath]) -> str:
     )
 
 
-def _recover(journal: Path, length: int, settings: Mapping[str, Any]) -> tuple[Checkpoint, int]:
-    """The last checkpoint within an output of this length, and the journal's length up to it."""
-    last = Checkpoint()
+def _recover(journal: Path, partial: Path, settings: Mapping[str, Any]) -> tuple[Checkpoint, int]:
+    """The last checkpoint within the partial output, and the journal's length up to it."""
+    last, length = Checkpoint(), partial.stat().st_size
     with journal.open("rb") as lines:
         header = lines.readline()
         if not header.endswith(b"\n"):
@@ -95,13 +104,13 @@ def _recover(journal: Path, length: int, settings: Mapping[str, Any]) -> tuple[C
                 last, logged = Checkpoint(*json.loads(line)), logged + len(line)
         except (ValueError, TypeError) as error:
             raise MienError(
-                f"{journal} is damaged, or is from another version: run again without --resume."
+                f"{journal} is damaged or out of date: delete {partial} to start again."
             ) from error
     now = json.loads(json.dumps(settings))
     if changed := [key for key in now if now[key] != earlier.get(key)]:
         raise MienError(
             f"Cannot resume: the settings differ from the earlier run's ({', '.join(changed)}). "
-            "Use the same ones, or start again without --resume."
+            f"Use the same ones, or delete {partial} to start again."
         )
     return last, logged
 
@@ -113,20 +122,28 @@ def resumable(
     """Open FILE.partial, and rename it to `path` if the block succeeds."""
     from filelock import FileLock, Timeout
 
-    kind.check(path)
+    check_output(kind, path)
+    check_columns(kind, path)
     partial, journal, lock = (
         beside(path, f"{path.name}.partial{end}") for end in ("", ".settings", ".lock")
     )
-    if not journal.exists() and partial.exists() and partial.stat().st_size:
+    if has_content(partial) and not journal.exists():
         raise MienError(f"{partial} is in the way, and is not from an interrupted run of mien.")
     try:
         held = FileLock(lock).acquire(timeout=0)
     except Timeout as error:
         raise MienError(f"Another run is writing {path}.") from error
-    with held:
+    with ExitStack() as closing:
+        closing.callback(lock.unlink, missing_ok=True)
+        closing.enter_context(held)
         checkpoint, logged = Checkpoint(), 0
-        if resume and partial.exists() and journal.exists():
-            checkpoint, logged = _recover(journal, partial.stat().st_size, settings)
+        if has_content(partial):
+            if not resume:
+                raise MienError(
+                    f"{partial} holds an interrupted run: add --resume to go on with it, or delete "
+                    "it to start again."
+                )
+            checkpoint, logged = _recover(journal, partial, settings)
             log.info("Resuming %s: %d done.", path, checkpoint.done)
         keep_mode(path, partial)
         with partial.open("a+b") as stream, journal.open("ab") as lines:
@@ -136,7 +153,11 @@ def resumable(
             if not logged:
                 lines.write(json.dumps(settings).encode() + b"\n")
                 lines.flush()
-            yield GrowingFile(stream, lines, checkpoint)
+            yield (output := GrowingFile(stream, lines, checkpoint))
+        # A run in which everything failed has nothing to put in the place of earlier work.
+        if has_content(path) and output.checkpoint.failed == output.checkpoint.done > 0:
+            partial.unlink()
+            journal.unlink()
+            raise MienError(f"No input could be read, so {path} was left as it is.")
         publish(partial, path, kind)
         journal.unlink()
-    lock.unlink(missing_ok=True)

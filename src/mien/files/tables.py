@@ -2,12 +2,13 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from mien.errors import InputError
 
@@ -99,6 +100,35 @@ def open_table(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: this is not a CSV table ({error}).") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
+
+
+def holds_json(path: Path) -> str:
+    """For JSON Lines "lines", for a JSON list "list", and for any other table nothing."""
+    with open_table(path) as text:
+        return {"{": "lines", "[": "list"}.get(text.read(4096).lstrip()[:1], "")
+
+
+def json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record of JSON Lines with its line, or of a JSON list with its number, lazily."""
+    import ijson
+
+    is_list, number = holds_json(path) == "list", 0
+    with open_table(path) as text:
+        try:
+            if is_list:
+                text.buffer.seek(text.buffer.read(4096).index(b"["))
+                items = ijson.items(text.buffer, "item", multiple_values=True, use_float=True)
+                for number, record in enumerate(items, 1):
+                    yield number, dict(record)
+                return
+            for number, line in enumerate(text, 1):
+                if line.strip():
+                    yield number, dict(json.loads(line.lstrip("\ufeff")))
+        except UnicodeDecodeError:
+            raise
+        except (ValueError, TypeError, RecursionError, ijson.JSONError) as error:
+            where = f"after record {number}" if is_list else f"line {number}"
+            raise InputError(f"{path}, {where}: this is not a whole JSON record.") from error
 
 
 def read_header(path: Path, required: Collection[str], synonyms: Mapping[str, str] = {}) -> Header:

@@ -1,35 +1,21 @@
 """From a data set to a table of features, for use elsewhere."""
 
-import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
 from mien.datasets.dataset import Dataset
 from mien.faces import Face
-from mien.files.output import OutputKind, StrPath, head_of, replacing, write_text
+from mien.files.kinds import FEATURE_TABLE
+from mien.files.output import StrPath, replacing, write_text
 from mien.files.tables import csv_text
 from mien.jobs import require_memory, threads
 from mien.methods.job import Job, JobOptions
 from mien.methods.method import Method
 
 _ARRAYS = ("features", "files", "labels", "subjects", "no_face")
-
-
-def _holds_features(path: Path) -> object:
-    if zipfile.is_zipfile(path):
-        with np.load(path) as arrays:
-            return {*arrays.files} == {*_ARRAYS}
-    return re.match("file.label.subject.f0", head_of(path))
-
-
-FEATURE_TABLE = OutputKind(
-    "a table of features", {".npz": "npz", ".csv": "csv", ".tsv": "tsv"}, _holds_features
-)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from mien import classifiers, descriptors
 from mien.classifiers.samples import LinearMap
 from mien.errors import InputError, MienError
 from mien.faces import AlignedCrop, BoxCrop, EyeCrop, LipMask
-from mien.files.output import OutputKind, StrPath, replacing
+from mien.files.kinds import MODEL_FILE
+from mien.files.output import StrPath, replacing
 from mien.methods.feature import Feature
 from mien.methods.method import Fitted, Method
 from mien.methods.migrations import VERSION, migrated
@@ -46,14 +47,6 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     if manifest["format"] != FORMAT or manifest["version"] < 1:
         raise ValueError(manifest["format"])
     return manifest
-
-
-def _is_model_file(path: Path) -> bool:
-    with zipfile.ZipFile(path) as archive:
-        return bool(_manifest(archive))
-
-
-MODEL_FILE = OutputKind("a model", dict.fromkeys((".mien", ".zip", ""), "model"), _is_model_file)
 
 
 def _is_learnt(name: str) -> bool:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-from PIL import Image, PngImagePlugin
+from PIL import PngImagePlugin
 
 from mien.errors import InputError
-from mien.files.output import OutputKind, replacing
+from mien.files.kinds import ANNOTATED_COPY, ANNOTATION_MARK
+from mien.files.output import replacing
 from mien.measurements.schema import ERROR
 from mien.media import is_video
 from mien.recognition import Record
@@ -19,26 +20,7 @@ from mien.recognition.files import FileReader
 from mien.recognition.passages import Passage
 from mien.reports.annotation import annotate, draw_marks
 
-# Each copy carries this comment, by which it is known from an original.
-COMMENT = "Annotated by mien"
 _TICK = Fraction(1, 90_000)
-
-
-def _is_annotated(path: Path) -> bool:
-    if is_video(path):
-        from mien.media.video import open_video
-
-        with open_video(path) as video:
-            return video.metadata.get("comment") == COMMENT
-    with Image.open(path) as picture:
-        return picture.info.get("comment") in (COMMENT, COMMENT.encode())
-
-
-ANNOTATED_COPY = OutputKind(
-    "an annotated copy",
-    {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".mp4": "mp4"},
-    _is_annotated,
-)
 
 
 def is_copy_in(folder: Path, file: Path) -> bool:
@@ -77,10 +59,10 @@ def annotating(
         yield from map(Passage, _annotating_video(file, chain([first], remaining), target, reader))
     else:
         png_comment = PngImagePlugin.PngInfo()
-        png_comment.add_text("comment", COMMENT)
+        png_comment.add_text("comment", ANNOTATION_MARK)
         with replacing(target, ANNOTATED_COPY) as draft:
             annotate(file, first).save(
-                draft, quality=92, compress_level=1, comment=COMMENT, pnginfo=png_comment
+                draft, quality=92, compress_level=1, comment=ANNOTATION_MARK, pnginfo=png_comment
             )
         yield Passage(first)
 
@@ -105,7 +87,7 @@ def _annotating_video(
         replacing(target, ANNOTATED_COPY) as draft,
         av.open(f"file:{draft.absolute()}", "w", options={"movflags": "faststart"}) as out,
     ):
-        out.metadata["comment"] = COMMENT
+        out.metadata["comment"] = ANNOTATION_MARK
         stream, last = None, -1
         try:
             for frame in read_frames(file, reader.options.start, reader.options.end):

@@ -18,6 +18,7 @@ from mien.evaluation import Comparison, Evaluation, Reproduction
 from mien.faces import Detector
 from mien.faces.geometry import cut
 from mien.faces.landmarks import whole_faces
+from mien.files.kinds import REPORT
 from mien.files.output import StrPath, write_text
 from mien.jobs import batches
 from mien.methods.pictures import read_pictures
@@ -31,7 +32,6 @@ from mien.reports import (
     study_plots,
     study_tables,
 )
-from mien.reports.kinds import REPORT
 from mien.reports.table import percent
 from mien.studies import Study, Timeline
 from mien.studies.recording import Recording

@@ -1,11 +1,15 @@
 """Stream the records of many files to a terminal or to a file that can be resumed."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from mien.errors import MienError
+from mien.files.kinds import RESULTS
+from mien.files.output import has_content
 from mien.files.resumable import Checkpoint, resumable, stamps
 from mien.jobs import Progress, log
 from mien.measurements.schema import ERROR
@@ -13,7 +17,7 @@ from mien.media import is_video
 from mien.recognition.files import FileReader
 from mien.recognition.passages import Bookmark, Passage
 from mien.reports.annotated_copies import annotating
-from mien.reports.record_formats import FORMATS, RESULTS, RecordFormat
+from mien.reports.record_formats import FORMATS, RecordFormat
 
 _SEVERAL_FACES = "%s shows several faces, and all are judged against the one person's rest."
 
@@ -50,7 +54,15 @@ class Predictions:
             "format": self.form,
         }
         settings = {**own, **vars(self.reader.options), **settings}
-        with resumable(path, RESULTS, settings, resume) as output:
+        kind = RESULTS.having(self.reader.pipeline.schema.for_video.names)
+        # A slip in a name must not cost the results that are already there.
+        absent = next((file for file in self.files if not os.path.isfile(file)), None)  # noqa: PTH113
+        if absent and has_content(path):
+            raise MienError(
+                f"{absent} does not exist, or holds no picture or video, so {path} was left as it "
+                "is: correct the name, or choose another output."
+            )
+        with resumable(path, kind, settings, resume) as output:
             for step in self._write(output.write, output.checkpoint, quiet=False):
                 if isinstance(step, _FileEnd):
                     output.finish_unit(step.failed)

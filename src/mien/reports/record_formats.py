@@ -1,18 +1,13 @@
 """Records as lines of text, one at a time, so that nothing need be held."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from mien.files.output import OutputKind, head_of
 from mien.files.tables import csv_text
-from mien.measurements.expression import BuiltinModel
 from mien.measurements.readability import OBSTACLES
-from mien.measurements.registry import PROBABILITY_PREFIX
-from mien.measurements.schema import ERROR, OK, Schema, measurements_for
+from mien.measurements.schema import ERROR, OK, Schema
 from mien.recognition import Record
 from mien.reports.table import printable
 
@@ -80,26 +75,3 @@ FORMATS: dict[str, Callable[[Schema, Sequence[str]], RecordFormat]] = {
     "jsonl": _json_lines,
     "json": _json,
 }
-
-
-def _holds_records(path: Path) -> bool:
-    """Results to which someone has added a column of their own are no longer only ours."""
-    head = head_of(path)
-    if re.match(r'(\[\n)?\{"file": ".*?", "status": |file .* confidence  x, y, width', head):
-        return True
-    names = re.split("[,\t]", head.splitlines()[0])
-    ours = Schema.of(measurements_for(BuiltinModel())).for_video.names
-    # A class with a comma in its name is quoted, and falls apart here.
-    classes = [
-        index for index, name in enumerate(names) if name.lstrip('"')[:2] == PROBABILITY_PREFIX
-    ]
-    others = names[: classes[0]] + names[names.index("message") :]
-    return names[:2] == ["file", "status"] and {*others} <= {*ours}
-
-
-RESULTS = OutputKind(
-    "a file of results",
-    {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
-    | {".txt": "table", "": "csv"},
-    _holds_records,
-)

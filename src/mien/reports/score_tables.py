@@ -22,10 +22,9 @@ def setting(evaluation: Evaluation) -> str:
 
 
 def headline(evaluation: Evaluation) -> Table:
-    commonest = evaluation.support.max() / evaluation.images
     rows = [
         ("mean recall", evaluation.mean_recall, evaluation.interval, evaluation.chance),
-        ("accuracy", evaluation.accuracy, evaluation.accuracy_interval, commonest),
+        ("accuracy", evaluation.accuracy, evaluation.accuracy_interval, evaluation.chance_accuracy),
     ]
     return Table(
         [evaluation.method, "%", "95% interval", "chance"],

@@ -9,29 +9,27 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from mien.files.output import OutputKind, starts_with
 from mien.files.tables import csv_text
 from mien.reports import study_tables
 from mien.studies import Episode, Study
+from mien.studies.event_table import CHANGE, LEADING
+from mien.studies.frames import OWN_COLUMNS
 
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
-_DELIMITED = {".csv": "csv", ".tsv": "tsv", "": "csv"}
 
-SUMMARY = OutputKind(
-    "a summary",
-    {".json": "json", ".txt": "table"} | _DELIMITED,
-    starts_with(
-        r"file.person.(first_seen|participant.condition.onset.offset.coverage)"
-        r'|\[\s+\{\s+"file": .*\s+"person": .*\s+"(first_seen|participant)"'
-        r"|file +person +(length|seen), s|participant +person +condition +onset"
-    ),
-)
-EPISODES = OutputKind(
-    "a table of episodes",
-    _DELIMITED | {".txt": "csv"},
-    starts_with(r"file.person.onset.offset.label.confidence.tier\r?\n"),
-)
-FRAMES = OutputKind("a table of frames", _DELIMITED, starts_with("file.person.frame.time.readable"))
+
+def own_columns(study: Study) -> set[str]:
+    """Every column that a table of these results can have, with any options."""
+    titles = (study_tables.measure_title(m + end) for m in study.measures for end in ("", CHANGE))
+    return {
+        *LEADING,
+        *OWN_COLUMNS,
+        *study.totals[0],
+        *study.measures,
+        *study.classes,
+        *titles,
+        "remark",
+    }
 
 
 def summary_text(study: Study, form: str) -> Iterable[str]:

@@ -1,6 +1,5 @@
 """Read back the records that `mien predict` wrote, even after a spreadsheet has saved them."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,7 +12,15 @@ import pandas as pd
 from mien.datasets.classes import class_name
 from mien.errors import InputError
 from mien.files.output import StrPath
-from mien.files.tables import MISSING, Header, MissingColumnError, open_table, read_header
+from mien.files.tables import (
+    MISSING,
+    Header,
+    MissingColumnError,
+    holds_json,
+    json_records,
+    open_table,
+    read_header,
+)
 from mien.jobs import batches, read_ahead
 from mien.measurements import landmarks
 from mien.measurements.registry import PROBABILITY_PREFIX
@@ -25,7 +32,6 @@ TEXT_COLUMNS = ("file", "status", "message", "readable")
 # Only results without the column "readable" need these.
 LANDMARKS = [column.name for column in landmarks.COLUMNS]
 _ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 25_000, 5000
-_LONGEST_RECORD_LINES = 10_000
 _MISSING = [*MISSING, *map(str.upper, MISSING), "NaN"]
 
 
@@ -47,8 +53,9 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
     path = Path(results)
     with open_table(path) as text:
         start = text.read(4096)
-    if start.lstrip().startswith(("{", "[")):
-        return Source(str(path), "line", _of_objects(_json_records(path), wanted))
+    if form := holds_json(path):
+        counted_in = "record" if form == "list" else "line"
+        return Source(str(path), counted_in, _of_objects(json_records(path), wanted))
     try:
         header = read_header(path, REQUIRED)
     except MissingColumnError as error:
@@ -64,25 +71,6 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
 
 def _is_wanted(name: object, wanted: Collection[str]) -> bool:
     return name in wanted or str(name).startswith(PROBABILITY_PREFIX)
-
-
-def _json_records(path: Path) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    """The records of JSON Lines or of a JSON list. Records are flat, so each ends at a brace."""
-    waiting: list[str] = []
-    with open_table(path) as text:
-        for number, line in enumerate(text, 1):
-            if waiting or line.strip("[], \t\r\n"):
-                waiting.append(line)
-            first = number - len(waiting) + 1
-            if line.rstrip("], \t\r\n").endswith("}") or len(waiting) > _LONGEST_RECORD_LINES:
-                listed = "".join(waiting).strip("[], \t\r\n\ufeff")
-                try:
-                    yield from ((first, dict(record)) for record in json.loads(f"[{listed}]"))
-                except (ValueError, TypeError, RecursionError) as error:
-                    raise InputError(f"{path}, line {first}: this is not a JSON record.") from error
-                waiting = []
-    if waiting:
-        raise InputError(f"{path}, line {first}: this is not a whole JSON record.")
 
 
 def _of_objects(

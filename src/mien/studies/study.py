@@ -37,8 +37,8 @@ class Study(Sequence[Timeline]):
         A record for each person in each recording, and one for each recording with nobody in it.
     notes
         What was missing, damaged or doubtful.
-    classes
-        The classes of the results.
+    classes, measures
+        The classes of the results, and the names of all that is averaged.
 
     Examples
     --------
@@ -49,7 +49,7 @@ class Study(Sequence[Timeline]):
 
     def __init__(self, loader: Loader, table: EventTable | None) -> None:
         self._loader, self._table = loader, table
-        self.classes = loader.classes
+        self.classes, self.measures = loader.classes, loader.measures
         self.totals: list[dict[str, Any]] = []
         self.notes = [
             f"The results are incomplete: {message or file}"

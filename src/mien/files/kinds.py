@@ -1,0 +1,171 @@
+"""The kinds of file that mien writes, and the one rule by which it knows them again.
+
+A table is known by its first columns, and any other file by a mark. An output may replace an
+earlier one of its kind, unless that has a column which mien would not have written.
+"""
+
+import csv
+import mmap
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
+from pathlib import Path
+
+from mien.errors import MienError, known_name
+from mien.files.tables import holds_json, json_records, open_table
+
+ANNOTATION_MARK, PLOT_MARK = "Annotated by mien", "Plotted by mien"
+_DELIMITED = {".csv": "csv", ".tsv": "tsv"}
+_JSON_LINES = {".jsonl": "jsonl", ".ndjson": "jsonl"}
+# Each class, or each feature, has one of these columns, and they stand side by side.
+_SERIES = re.compile(r"(?P<p>p_.+(?<!_change))|(?P<seconds>seconds_.+)|(?P<feature>f\d+)")
+
+
+@dataclass(frozen=True)
+class OutputKind:
+    """`formats` gives the format for each suffix that such a file may have, where "" is none.
+
+    A table begins with one of the `starts`, and may also have any of the `columns`. Any other file
+    has the `mark` somewhere in it or, if it is a zip, in its `marked_member`.
+    """
+
+    name: str
+    formats: Mapping[str, str]
+    starts: tuple[tuple[str, ...], ...] = ()
+    columns: frozenset[str] = frozenset()
+    mark: str = ""
+    marked_member: str = ""
+
+    def format_of(self, path: str | os.PathLike[str], asked: str | None = None) -> str:
+        """The format that a name calls for. Only plain text, or no suffix, leaves a choice."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in self.formats:
+            *others, last = filter(None, self.formats)
+            allowed = f"{', '.join(others)} or {last}" if others else last
+            raise MienError(f"{path}: the name of {self.name} must end in {allowed}.")
+        if asked is None:
+            return self.formats[suffix]
+        asked = known_name(dict.fromkeys(self.formats.values()), asked, "format")
+        if suffix not in ("", ".txt") and asked != self.formats[suffix]:
+            raise MienError(f"{path}: a {suffix} file cannot hold the format '{asked}'.")
+        return asked
+
+    def having(self, columns: Iterable[str]) -> "OutputKind":
+        """The same kind, for an output that may have these columns too."""
+        return replace(self, columns=self.columns.union(columns))
+
+    def made(self, path: Path) -> bool:
+        """Whether a file began as an output of this kind."""
+        if not self.mark:
+            first = tuple(first_columns(path))
+            return any(first[: len(start)] == start for start in self.starts)
+        try:
+            if self.marked_member:
+                with zipfile.ZipFile(path) as archive, archive.open(self.marked_member) as member:
+                    return self.mark.encode() in member.read(1024)
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as m:
+                return m.find(self.mark.encode()) >= 0
+        except Exception:  # A file of another kind may fail to open in any way.
+            return False
+
+    def added_column(self, path: Path) -> str | None:
+        """A column of an earlier output that someone else added. It may be nameless."""
+        if self.mark:
+            return None
+        known = {*self.columns, *chain(*self.starts), *_in_series(first_columns(path))}
+        known |= {f"{name}_change" for name in known}
+        try:
+            return next((n for names in _columns(path) for n in names if n not in known), None)
+        except MienError:
+            return ""
+
+
+def first_columns(path: Path) -> list[str]:
+    """A table's headings, or nothing if it is no table."""
+    try:
+        return next(_columns(path), [])
+    except (OSError, MienError, zipfile.BadZipFile):
+        return []
+
+
+def _columns(path: Path) -> Iterator[list[str]]:
+    """The headings of a table in any format that mien writes, and then those of later rows."""
+    if path.suffix.lower() == ".npz":
+        with zipfile.ZipFile(path) as arrays:
+            yield [name.removesuffix(".npy") for name in arrays.namelist()]
+        return
+    if holds_json(path):
+        yield from (list(record) for _, record in json_records(path))
+        return
+    with open_table(path) as text:
+        first = text.readline()
+        if not (start := re.match(r'"?\w+"?([,;\t])', first)):
+            yield re.split(r"  +", first.strip())
+            return
+        rows = csv.reader(chain([first], text), delimiter=start[1])
+        yield (headings := next(rows))
+        yield from ([""] for row in rows if any(row[len(headings) :]))
+
+
+def _in_series(names: list[str]) -> set[str]:
+    runs = ([*run] for series, run in groupby(names, _series_of) if series)
+    return {name for run in runs if len(run) > 1 for name in run}
+
+
+def _series_of(name: str) -> str | None:
+    match = _SERIES.fullmatch(name)
+    return match and match.lastgroup
+
+
+def _kind(name: str, formats: Mapping[str, str], *starts: str, columns: str = "") -> OutputKind:
+    listed = tuple(tuple(start.split("|")) for start in starts)
+    return OutputKind(name, formats, listed, frozenset(columns.split("|")) - {""})
+
+
+RESULTS = _kind(
+    "a file of results",
+    _DELIMITED | _JSON_LINES | {".json": "json", ".txt": "table", "": "csv"},
+    "file|status|face",
+    "file|status|frame|time|person|face",
+    "file|face|label|confidence|x, y, width, height",
+    "file|time|person|face|label|confidence|x, y, width, height",
+)
+SUMMARY = _kind(
+    "a summary",
+    {".json": "json", ".txt": "table"} | _DELIMITED | {"": "csv"},
+    "file|person|first_seen|last_seen|seconds_seen",
+    "file|person|participant|condition|onset|offset|coverage",
+    "file|person|length, s|seen, s|coverage %",
+    "participant|person|condition|onset|offset|coverage %",
+)
+EPISODES = _kind(
+    "a table of episodes",
+    _DELIMITED | {"": "csv", ".txt": "csv"},
+    "file|person|onset|offset|label|confidence|tier",
+)
+FRAMES = _kind("a table of frames", _DELIMITED | {"": "csv"}, "file|person|frame|time|readable")
+FEATURE_TABLE = _kind(
+    "a table of features",
+    {".npz": "npz"} | _DELIMITED,
+    "file|label|subject|f0",
+    "features|files|labels|subjects|no_face",
+)
+COMPARISON_ROWS = _kind("a comparison's rows", _JSON_LINES | {"": "jsonl"}, "method|protocol")
+TABLES = RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
+
+MODEL_FILE = OutputKind(
+    "a model",
+    dict.fromkeys((".mien", ".zip", ""), "model"),
+    mark='"format": "mien-model"',
+    marked_member="model.json",
+)
+REPORT = OutputKind("a report", {".html": "html", ".htm": "html"}, mark="<footer>Made with mien ")
+PLOT = OutputKind("a plot", {".png": "png", ".pdf": "pdf", ".svg": "svg"}, mark=PLOT_MARK)
+ANNOTATED_COPY = OutputKind(
+    "an annotated copy",
+    {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".mp4": "mp4"},
+    mark=ANNOTATION_MARK,
+)
