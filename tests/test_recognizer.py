@@ -6,9 +6,11 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 from samples import ASTRONAUT, HEAD, PHOTO, ROOT, scene, write_clip
 
 import mien
+from mien.media.images import read_grey
 
 CROPS = np.array([cv2.resize(PHOTO[62 + n : 172, 170 : 280 - n], (64, 64)) for n in range(21)])
 
@@ -84,3 +86,18 @@ smile: str = record["action_smile"]
     command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     lines = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout.splitlines()
     assert [line.split(":")[1] for line in lines if ": error:" in line] == ["4", "5", "8"]
+
+
+def test_an_iterator_may_reuse_its_object(recognizer, tmp_path):
+    def refilled(buffer):
+        for crop in CROPS:
+            buffer[:] = crop if buffer.ndim == 3 else read_grey(crop)
+            yield buffer
+
+    expected = recognizer.predict_batch(CROPS, cropped=True)
+    for shape in ((64, 64), (64, 64, 3)):
+        assert recognizer.predict_batch(refilled(np.empty(shape, np.uint8)), True) == expected
+    first, *others = map(Image.fromarray, CROPS)
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others)
+    with Image.open(tmp_path / "a.tif") as pages:
+        assert recognizer.predict_batch(ImageSequence.Iterator(pages), True) == expected

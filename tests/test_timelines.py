@@ -230,3 +230,8 @@ def test_ctrl_c_while_pandas_reads_is_no_fault_of_the_file(tmp_path, monkeypatch
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     with pytest.raises(KeyboardInterrupt):
         mien.summarize(path)
+
+
+def test_an_iterator_may_reuse_its_record():
+    shared = {}
+    assert totals(shared.update(record) or shared for record in RECORDS) == totals(RECORDS)

@@ -152,17 +152,17 @@ class Recognizer:
         if is_one_picture(images):
             raise MienError("predict_batch takes several pictures: for one, use predict.")
 
-        def run(batch: list[tuple[int, ImageLike]]) -> list[Faces]:
+        def run(batch: list[tuple[int, str, ImageLike]]) -> list[Faces]:
             pictures = (
-                (name_of(image), _read_picture(image, name_of(image) or f"Picture {index}"))
-                for index, image in batch
+                (name, _read_picture(image, name or f"Picture {index}"))
+                for index, name, image in batch
             )
             return list(self.pipeline.run(pictures, cropped))
 
         size = _PICTURES_A_TASK
         if isinstance(images, Sized):
             size = min(size, math.ceil(len(images) / thread_count(jobs)))
-        results = ordered_map(run, batches(enumerate(images), size), jobs)
+        results = ordered_map(run, batches(_kept(images), size), jobs)
         return [faces for batch in results for faces in batch]
 
     def predict_video(
@@ -312,6 +312,17 @@ class Stream:
         people = self._tracker.update(read_grey(frame), moment.time)
         self._frames += 1
         return self._pipeline.measure([Found(self._name, [*people.values()], [*people], moment)])[0]
+
+
+def _kept(images: Iterable[ImageLike]) -> Iterator[tuple[int, str, ImageLike]]:
+    """Each picture's place and name, and a form of it that lasts until its turn comes."""
+    is_stored = isinstance(images, list | tuple | np.ndarray)
+    for index, image in enumerate(images):
+        name = name_of(image)
+        # An iterator may fill one object again and again, as a camera's buffer does.
+        if not (is_stored or isinstance(image, str | os.PathLike | bytes)):
+            image = _read_picture(image, name or f"Picture {index}").copy()
+        yield index, name, image
 
 
 def _read_picture(image: ImageLike, name: str) -> np.ndarray:

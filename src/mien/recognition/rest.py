@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,10 @@ def read_rest(pipeline: Pipeline, sources: ImageLike | Iterable[ImageLike]) -> R
     """The rest that one or more photos or clips show, as this pipeline measures them."""
     classes = pipeline.model.classes
     check_has_neutral(classes)
-    listed: list[ImageLike] = [sources] if is_one_picture(sources) else [*sources]  # type: ignore[list-item, misc]
-    if not listed:
-        raise MienError("A rest needs at least one photo or clip.")
+    several: Any = [sources] if is_one_picture(sources) else sources
     usual = []
-    for number, source in enumerate(listed):
-        name = name_of(source) or ("The rest" if len(listed) == 1 else f"Rest {number}")
+    for number, source in enumerate(several):
+        name = name_of(source) or f"The rest's picture {number}"
         records = _readable_of_one_person(name, _records(pipeline, name, source))
         probabilities = np.array(
             [[record.get(PROBABILITY_PREFIX + each) for each in classes] for record in records]
@@ -37,6 +36,8 @@ def read_rest(pipeline: Pipeline, sources: ImageLike | Iterable[ImageLike]) -> R
         if shown := expression_at_rest(classes, probabilities):
             raise InputError(f"{name}: this face is not at rest, as {shown}, so choose another.")
         usual.append(probabilities)
+    if not usual:
+        raise MienError("A rest needs at least one photo or clip.")
     return Rest.of(classes, np.concatenate(usual))
 
 

@@ -49,7 +49,10 @@ class Source(NamedTuple):
 def open_results(results: Results, wanted: Collection[str]) -> Source:
     """The `wanted` columns and the probabilities, as far as the results have them, unchecked."""
     if not isinstance(results, str | os.PathLike):
-        return Source("The results", "record", _of_objects(enumerate(results, 1), wanted))
+        # Copies, since an iterator may fill one dictionary again and again.
+        return Source(
+            "The results", "record", _of_objects(enumerate(map(dict, results), 1), wanted)
+        )
     path = Path(results)
     with open_table(path) as text:
         start = text.read(4096)
