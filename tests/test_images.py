@@ -170,3 +170,8 @@ def test_a_cut_file_is_never_guessed_at(form, share):
     content = encoded(Image.fromarray(HEAD), form)
     with pytest.raises(InputError):
         read_grey(content[: int(len(content) * share)])
+
+
+def test_a_cameras_hif_files_are_found_in_folders(recognizer, tmp_path):
+    pillow_heif.from_pillow(Image.fromarray(HEAD)).save(tmp_path / "DSC01.HIF")
+    assert [record["label"] for record in recognizer.predict_files(tmp_path)] == ["happiness"]

@@ -121,3 +121,17 @@ def test_a_link_to_itself_does_not_end_the_batch(recognizer, tmp_path):
     write_clip(tmp_path / "d.mp4", [STILL])
     statuses = [record["status"] for record in recognizer.predict_files(tmp_path)]
     assert statuses == ["error", "error", "ok"]
+
+
+@pytest.mark.parametrize("layout", ["gray", "rgb24"])
+def test_interlaced_video_shows_one_moment(layout, tmp_path):
+    def interlaced(stream):
+        stream.codec_context.options |= {"x264-params": "tff=1"}
+
+    combed = STILL.copy()
+    combed[1::2] = scene((85, 30), size=(240, 320))[1::2]
+    shown, still = (
+        next(read_frames(write_clip(tmp_path / name, [picture] * 2, prepare=how))).pixels(layout)
+        for name, picture, how in (("a.mts", combed, interlaced), ("b.mts", STILL, None))
+    )
+    assert np.abs(shown - still.astype(int)).mean() < 4 < np.abs(combed - STILL.astype(int)).mean()

@@ -10,7 +10,8 @@ import numpy as np
 Key = TypeVar("Key")
 
 IMAGE_SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .jfif .jpe .jpeg .jpg .pgm .png .pnm .ppm .tif .tiff .webp".split()
+    ".avif .bmp .gif .heic .heif .hif .jfif .jpe .jpeg .jpg .pgm .png .pnm .ppm .tif .tiff "
+    ".webp".split()
 )
 VIDEO_SUFFIXES = frozenset(
     ".3g2 .3gp .asf .avi .dv .f4v .flv .m2t .m2ts .m4v .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf "

@@ -33,9 +33,13 @@ class Display(NamedTuple):
             return cls(aspect, True, c < 0, b < 0)
         return cls(aspect, False, a < 0, d < 0)
 
-    def show(self, pixels: np.ndarray) -> np.ndarray:
+    def show(self, pixels: np.ndarray, interlaced: bool) -> np.ndarray:
         height, width = pixels.shape[:2]
-        if (shown_width := max(round(width * self.pixel_aspect), 1)) != width:
+        if interlaced:
+            # Its two fields are of two moments, which would comb whatever moves. One is enough.
+            pixels = pixels[::2]
+        shown_width = max(round(width * self.pixel_aspect), 1)
+        if pixels.shape[:2] != (height, shown_width):
             pixels = cv2.resize(pixels, (shown_width, height))
         if self.transposed:
             pixels = cv2.transpose(pixels)

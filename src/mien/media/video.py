@@ -57,7 +57,7 @@ class Frame:
 
     def pixels(self, layout: str = "gray") -> np.ndarray:
         if layout == "gray" and self.source.format.name in _PLANAR_8_BIT:
-            return self.display.show(self._luma())
+            return self.display.show(self._luma(), self.source.interlaced_frame)
         if self.source.colorspace == _CONSTANT_LUMINANCE:
             self.source.colorspace = _BT_2020
         try:
@@ -67,7 +67,7 @@ class Frame:
                 f"{self.file}: FFmpeg cannot convert its colour space, or its pixels of the kind "
                 f"{self.source.format.name}."
             ) from error
-        return self.display.show(converted)
+        return self.display.show(converted, self.source.interlaced_frame)
 
     def _luma(self) -> np.ndarray:
         """The first plane at full range, several times as fast as the general converter."""
