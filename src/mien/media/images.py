@@ -127,7 +127,7 @@ def _decode(file: BinaryIO, name: str) -> Image.Image:
         raise InputError(f"{name}: the file is empty.")
     formats: tuple[str, ...] = _FORMATS
     if start[8:12] in _HEIC_BRANDS and b"avif" not in start:
-        from pi_heif import register_heif_opener
+        from pillow_heif import register_heif_opener
 
         register_heif_opener()
         formats = ("HEIF",)
