@@ -7,7 +7,7 @@ from samples import HEAD, run, scene, texture, write_clip, write_table
 
 import mien
 from mien.media.images import read_grey
-from mien.methods.pictures import read_pictures
+from mien.methods.pictures import read_pictures, tasks_of
 
 
 def intervals(data):
@@ -44,6 +44,15 @@ def test_each_example_is_the_frame_on_show_and_one_past_the_end_is_named(clip):
     *pictures, error = read_pictures(mien.load_dataset(clip.with_name("codes.csv")).examples)
     assert [round(picture.mean() / 4) for picture in pictures] == [31, 43]
     assert "ends before its coded intervals do" in str(error)
+
+
+def test_a_long_video_is_opened_a_few_times_however_many_its_intervals(tmp_path):
+    times = [n + 30 * (n // 2) for n in range(60)]
+    frames = [scene(size=(64, 64), shade=4 * n) for n in range(60)]
+    write_clip(tmp_path / "long.mp4", frames, times=times)
+    rows = [{"file": "long", "onset": t + 9, "duration": 1, "label": "a"} for t in times[1:-1:2]]
+    (task,) = tasks_of(mien.load_dataset(write_table(tmp_path / "c.csv", rows), frames=1).examples)
+    assert [round(each.mean() / 4) for each in read_pictures(task)] == [*range(1, 59, 2)]
 
 
 @pytest.mark.parametrize(

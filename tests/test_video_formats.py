@@ -1,6 +1,7 @@
 """Videos are shown and timed as a player shows and times them."""
 
 from fractions import Fraction
+from unittest import mock
 
 import av
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from samples import run, scene, write_clip
 
-from mien.media.video import read_frames
+from mien.media.video import frames_at, read_frames
 
 STILL = scene((70, 30), size=(240, 320))
 
@@ -47,6 +48,10 @@ def test_every_container_at_29_97_from_any_start(name, codec, tmp_path):
     assert np.allclose(whole, [(n, n * 1.001 / 30, n) for n in range(60)], atol=0.002)
     for first in (1, 10, 11, 12, 13, 24, 37):
         assert listing(clip, (first - 0.5) / 29.97) == whole[first:]
+    wanted = [0, 10, 11, 23, 37, 38, 59]
+    with mock.patch("mien.media.video._LONGEST_GAP", 0.3):
+        frames = frames_at(clip, [(number + 0.5) / 29.97 for number in wanted])
+        assert [round((frame.pixels().mean() - 20) / 3) for frame in frames] == wanted
 
 
 def test_a_folder_of_camcorder_files(recognizer, tmp_path):

@@ -29,23 +29,31 @@ class Packets:
         self._origin = 0 if self.is_avi else round(origin / self._tick)
         self._recent_times = deque[float](maxlen=_REMEMBERED_PACKETS)
         self._count, self._reached = 0, 0.0
+        self._unread = self._all()
+        self._earlier, self._group = list[av.Packet](), list[av.Packet]()
 
     def seconds(self, stamp: int) -> float:
         return float((stamp - self._origin) * self._tick)
 
-    def from_time(self, start: float) -> Iterator[av.Packet]:
-        """The packets from the second key frame before `start`: a frame may need either group."""
-        packets = self._all()
-        earlier: list[av.Packet] = []
-        group: list[av.Packet] = []
-        for packet, time in packets:
-            if packet.is_keyframe and time <= start:
-                earlier, group = group, []
-            group.append(packet)
+    def from_time(self, start: float, more_to_come: bool) -> Iterator[av.Packet]:
+        """The packets from the second key frame before `start`: a frame may need either group.
+
+        With `more_to_come`, a later call can ask for a later time, and goes on from here.
+        """
+        for packet, time in self._unread:
+            self._keep(packet, packet.is_keyframe and time <= start)
             if time > start or not start:
                 break
-        yield from earlier + group
-        yield from (packet for packet, _ in packets)
+        yield from self._earlier + self._group
+        for packet, _ in self._unread:
+            if more_to_come:
+                self._keep(packet, packet.is_keyframe)
+            yield packet
+
+    def _keep(self, packet: av.Packet, starts_a_group: bool) -> None:
+        if starts_a_group:
+            self._earlier, self._group = self._group, []
+        self._group.append(packet)
 
     def frames_before(self, time: float) -> int:
         return self._count - sum(other >= time for other in self._recent_times)

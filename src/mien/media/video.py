@@ -4,6 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, takewhile
@@ -40,6 +41,9 @@ _PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420,
 # FFmpeg's numbers for BT.2020 with constant luminance, which it will not convert, and without.
 _CONSTANT_LUMINANCE, _BT_2020 = 10, 9
 _SLACK = 1e-6
+# Frames that are over this many seconds apart are quicker to skip to than to decode through.
+_LONGEST_GAP = 20
+_NOT_ON_SHOW = "the video ends before its coded intervals do, or has lost their frames."
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,14 @@ class Frame:
     display: Display
     source: av.VideoFrame
     converter: VideoReformatter
+
+    def end(self, following: "Frame | None") -> float:
+        """When it stops being shown: at the next frame, or after its own length if that is lost."""
+        if following and following.number == self.number + 1:
+            return following.time
+        return self.time + float(
+            (self.source.duration * (self.source.time_base or 0)) or 1 / self.rate
+        )
 
     def pixels(self, layout: str = "gray") -> np.ndarray:
         if layout == "gray" and self.source.format.name in _PLANAR_8_BIT:
@@ -104,10 +116,51 @@ def read_frames(
     source: VideoSource, start: float = 0, end: float | None = None, name: str = ""
 ) -> Iterator[Frame]:
     """The frames from `start` up to `end` seconds. Damage is raised after those that were read."""
+    with _decoding(source, name) as decoder:
+        frames = decoder.frames(start, math.inf if end is None else end)
+        yield from (frame for frame in frames if not start or frame.time >= start - _SLACK)
+
+
+def frames_at(path: Path, times: Sequence[float]) -> Iterator[Frame | InputError]:
+    """The frame on show at each of these rising times, or why there is none, in one pass."""
+    done = 0
+    try:
+        with _decoding(path) as decoder:
+            for near in np.split(times, 1 + np.flatnonzero(np.diff(times) > _LONGEST_GAP)):
+                for frame in _on_show(decoder.frames(near[0], more_to_come=True), deque(near)):
+                    done += 1
+                    yield frame or InputError(f"{path}: {_NOT_ON_SHOW}")
+    except InputError as error:
+        yield from [error] * (len(times) - done)
+
+
+def _on_show(frames: Iterator[Frame], times: deque[float]) -> Iterator[Frame | None]:
+    shown = None
+    for frame in chain(frames, [None]):
+        while times and (frame is None or times[0] < frame.time):
+            time = times.popleft()
+            yield frame if shown is None else shown if time <= shown.end(frame) + _SLACK else None
+        if not times:
+            return
+        shown = frame
+
+
+def length_of(path: Path) -> float:
+    """The seconds that a video's header states, or 0 if that cannot be read."""
+    try:
+        with open_video(path) as file:
+            return (file.duration or 0) / av.time_base
+    except av.FFmpegError:
+        return 0
+
+
+@contextmanager
+def _decoding(source: VideoSource, name: str = "") -> Iterator["_Decoder"]:
+    """Whatever goes wrong inside becomes an error that names the file."""
     name = name or name_of(source) or "The video"
     try:
         with open_video(source) as file:
-            yield from _Decoder(file, name).frames(start, math.inf if end is None else end)
+            yield _Decoder(file, name)
     except av.FFmpegError as error:
         cause = (
             "the file is empty" if _is_empty(source) else f"it cannot be read ({error.strerror})"
@@ -138,21 +191,24 @@ class _Decoder:
         self._time = 0.0
         self._damaged_at: float | None = None
 
-    def frames(self, start: float, end: float) -> Iterator[Frame]:
+    def frames(
+        self, start: float, end: float = math.inf, more_to_come: bool = False
+    ) -> Iterator[Frame]:
+        """The frames up to `end`, from a key frame before `start`."""
+        self._codec.flush_buffers()
+        self._damaged_at = None
         converter, rate = VideoReformatter(), self._packets.rate
-        display, number = None, None
-        for source, follows_on in self._decoded(start):
+        display, number, has_started = None, None, False
+        for source, follows_on in self._decoded(start, more_to_come):
             # Asked once only, as asking leaves a frame to wait for the garbage collector.
             display = display or Display.of(source, self._stream.sample_aspect_ratio)
             if self._time >= end - _SLACK:
                 break
-            if start and self._time < start - _SLACK:
-                continue
-            if follows_on and number is not None:
+            if follows_on and number is not None and has_started:
                 number += 1
             else:
                 number = self._packets.frames_before(self._time)
-            damaged = self._damaged_at is not None
+            damaged, has_started = self._damaged_at is not None, self._time >= start - _SLACK
             yield Frame(self._name, number, self._time, rate, damaged, display, source, converter)
         else:
             if self._damaged_at is None and self._packets.is_cut_short():
@@ -162,11 +218,11 @@ class _Decoder:
         if display is None:
             raise MienError("it holds no frame that can be decoded.")
 
-    def _decoded(self, start: float) -> Iterator[tuple[av.VideoFrame, bool]]:
+    def _decoded(self, start: float, more_to_come: bool) -> Iterator[tuple[av.VideoFrame, bool]]:
         """Each whole frame, and whether none was lost just before it. Sets `_time` to its time."""
         order = _AviOrder() if self._packets.is_avi else None
         recovering, follows_on = False, False
-        for packet in chain(self._packets.from_time(start), [None]):
+        for packet in chain(self._packets.from_time(start, more_to_come), [None]):
             if recovering and not (packet and packet.is_keyframe):
                 continue
             if packet and order:

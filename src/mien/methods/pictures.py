@@ -1,73 +1,55 @@
 """Decode a data set's images, which may be frames of videos."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from mien.datasets.dataset import Example, VideoFrame
-from mien.errors import InputError, MienError
+from mien.errors import MienError
+from mien.jobs import batches
 from mien.media.images import read_grey
 
 _PHOTOS_A_TASK, _FRAMES_A_TASK = 16, 256
-# Past a gap of this many seconds, it is quicker to open the video again than to decode through.
-_LONGEST_GAP = 20
+# Each task reads its video's packets from the start, so a video has only so many.
+_TASKS_A_VIDEO = 8
 
 
 def tasks_of(examples: Iterable[Example]) -> Iterator[list[Example]]:
-    """Runs of examples that are read together: a few photos, or near frames of one video."""
-    task: list[Example] = []
+    """Runs of examples that are read together: a few photos, or some frames of one video."""
+    runs: list[list[Example]] = []
     for example in examples:
-        if task and not _continues(task, example):
-            yield task
-            task = []
-        task.append(example)
-    if task:
-        yield task
+        if not (runs and _follows(runs[-1][-1].image, example.image)):
+            runs.append([])
+        runs[-1].append(example)
+    for run in runs:
+        frames = max(_FRAMES_A_TASK, math.ceil(len(run) / _TASKS_A_VIDEO))
+        yield from batches(run, frames if isinstance(run[0].image, VideoFrame) else _PHOTOS_A_TASK)
 
 
-def _continues(task: list[Example], example: Example) -> bool:
-    last, image = task[-1].image, example.image
+def _follows(last: object, image: object) -> bool:
     if isinstance(last, VideoFrame) and isinstance(image, VideoFrame):
-        near = last.path == image.path and 0 <= image.time - last.time <= _LONGEST_GAP
-        return near and len(task) < _FRAMES_A_TASK
-    has_frame = isinstance(last, VideoFrame) or isinstance(image, VideoFrame)
-    return not has_frame and len(task) < _PHOTOS_A_TASK
+        return last.path == image.path and last.time <= image.time
+    return not (isinstance(last, VideoFrame) or isinstance(image, VideoFrame))
 
 
 def read_pictures(task: Sequence[Example]) -> Iterator[np.ndarray | MienError]:
     """The grey picture of each example of one task, or the error that says why there is none."""
-    frames = [example.image for example in task if isinstance(example.image, VideoFrame)]
-    if frames:
-        yield from _frames_at(frames[0].path, [frame.time for frame in frames])
-        return
-    for example in task:
+    sources: Iterable[Any] = (example.image for example in task)
+    if frames := [each.image for each in task if isinstance(each.image, VideoFrame)]:
+        # Imported here, since photos need not wait for FFmpeg to load.
+        from mien.media.video import frames_at
+
+        sources = frames_at(frames[0].path, [frame.time for frame in frames])
+    for source in sources:
         try:
-            yield read_grey(example.image)  # type: ignore[arg-type]
+            if isinstance(source, MienError):
+                raise source
+            yield source.pixels() if frames else read_grey(source)
         except MienError as error:
             yield error
-
-
-def _frames_at(path: Path, times: list[float]) -> Iterator[np.ndarray | MienError]:
-    """The frame that is on show at each of these rising times."""
-    from mien.media.video import read_frames
-
-    done, shown, cause = 0, None, None
-    try:
-        for frame in read_frames(path, max(times[0] - 1, 0)):
-            while done < len(times) and times[done] < frame.time:
-                yield (shown or frame).pixels()
-                done += 1
-            if done == len(times):
-                return
-            shown = frame
-    except InputError as error:
-        cause = error
-    for time in times[done:]:
-        if shown and not cause and time <= shown.time + 1 / shown.rate:
-            yield shown.pixels()
-        else:
-            yield cause or InputError(f"{path}: the video ends before its coded intervals do.")
 
 
 def portable(example: Example) -> Example:
