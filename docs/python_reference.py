@@ -8,14 +8,14 @@ from functools import cached_property
 from importlib import import_module
 
 from mien.measurements.expression import BuiltinModel
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.schema import VIDEO_COLUMNS, Schema, measurements_for
 
 MODULES = ("mien", "mien.faces", "mien.descriptors", "mien.classifiers", "mien.reports")
 
 
 def columns():
-    return Schema.of(measurements_for(BuiltinModel())).for_video.columns
+    return Schema.of(measurements_for(BuiltinModel()), "").for_video.columns
 
 
 def record_table() -> str:

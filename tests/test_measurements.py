@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from samples import ASTRONAUT, HEAD, PHOTO, run, save, scene, write_clip
+from samples import ASTRONAUT, HEAD, PHOTO, run, save, scene, write_clip, write_table
 from typer.testing import CliRunner
 
 import mien
@@ -27,7 +27,7 @@ def test_new_columns_follow_the_released_ones_whatever_the_model(recognizer, dat
     assert list(record)[: len(RELEASED_COLUMNS)] == RELEASED_COLUMNS
     assert added[:6] == ["readable", "obstacle", "yaw", "pitch", "roll", "action_smile"]
     (own,) = mien.Recognizer(mien.train(data, "hog")).predict(PHOTO).to_records()
-    assert [own[name] for name in added] == [record[name] for name in added]
+    assert [name for name in added if own[name] != record[name]] == ["model"] == added[-1:]
 
 
 def test_one_definition_reaches_every_format(tmp_path):
@@ -59,12 +59,47 @@ def test_one_definition_reaches_every_format(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("p_x", "must not start"), ("width", "more than one"), ("short", "a value for each")],
+    [
+        ("p_x", "must not start"),
+        ("yaw", "more than one"),
+        ("width", "more than one"),
+        ("short", "a value for each"),
+    ],
 )
 def test_a_faulty_measurement_is_named(name, message):
     with pytest.raises(mien.MienError, match=message):
         mien.register_measurement(mien.Column(name, int, ""))(lambda faces: {name: []})
         mien.Recognizer().predict(PHOTO)
+
+
+def test_a_measurement_of_one_recogniser_is_averaged_in_another_process(tmp_path):
+    columns = mien.Column("tone", float, "", averaged=True), mien.Column("mood", str, "")
+    own = mien.Measurement(
+        columns, lambda faces: {"tone": [7] * len(faces), "mood": ["calm"] * len(faces)}
+    )
+    clip = write_clip(tmp_path / "a.mp4", [HEAD] * 3)
+    records = [r | {"age": 40} for r in mien.Recognizer(measurements=[own]).predict_video(clip)]
+    assert "tone" not in mien.Recognizer().predict(HEAD)[0].values
+    (tmp_path / "e.csv").write_text("onset,offset,condition\n0,1,a\n")
+    write_table(tmp_path / "r.csv", records)
+    (row,) = json.loads(
+        run("summarize", "r.csv", "--events", "e.csv", "--json", cwd=tmp_path).stdout
+    )
+    assert row["tone"] == 7 and not {"mood", "age"} & {*row}
+
+
+def test_the_model_column_tells_weights_apart(recognizer, data, tmp_path):
+    model = mien.train(data, "hog")
+    model.save(tmp_path / "a.mien")
+    recognizers = [
+        mien.Recognizer(model),
+        mien.Recognizer(mien.train(data.subset(data.subjects != "p01"), "hog")),
+        mien.Recognizer(detector="viola-jones"),
+        recognizer,
+        mien.Recognizer(tmp_path / "a.mien"),
+    ]
+    *different, reopened = (each.predict(scene()).to_records()[0]["model"] for each in recognizers)
+    assert len({*different}) == 4 and reopened == different[0] and reopened.startswith("hog ")
 
 
 def test_the_astronaut_smiles_with_open_eyes(recognizer):
@@ -95,6 +130,26 @@ def test_yaw_is_to_the_right_and_pitch_upwards(recognizer):
     assert right.yaw > left.yaw + 10 and up.pitch > down.pitch + 5
 
 
+def lit(gain, ground=0):
+    """The photo in grey, with each pixel's share of the light, and what is added to it."""
+    return np.rint(GREY * gain + ground).clip(0, 255).astype(np.uint8)
+
+
+GREY = cv2.cvtColor(PHOTO, cv2.COLOR_RGB2GRAY)
+OVAL = cv2.blur(cv2.ellipse(np.zeros((512, 512)), (224, 112), (46, 68), 0, 0, 360, 1, -1), (5, 5))
+NIGHT = lit(0.012)
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [lit(0.2 * OVAL, 255 * (1 - OVAL)), lit(0.06)],
+    ids=["backlit", "dim"],
+)
+def test_a_smile_is_read_in_poor_light(picture, recognizer):
+    (face,) = recognizer.predict(picture)
+    assert (face.label, face.obstacle) == ("happiness", None) and face.actions["smile"] > 0.5
+
+
 def covered(top, bottom, shade):
     picture = PHOTO.copy()
     cv2.ellipse(
@@ -113,7 +168,9 @@ def covered(top, bottom, shade):
                 size=(160, 160),
             ),
         ),
-        ("dark", PHOTO // 10),
+        ("cut_off", PHOTO[:146]),
+        ("cut_off", PHOTO[:, 203:]),
+        ("dark", NIGHT),
         ("blurred", cv2.GaussianBlur(PHOTO, (0, 0), 5.5)),
         ("covered", covered(124, 176, (150, 190, 220))),
         ("covered", covered(86, 118, (20, 20, 20))),
@@ -127,8 +184,8 @@ def test_an_obstacle_is_named_and_the_record_is_still_filled(obstacle, picture, 
 
 
 def test_the_table_shows_the_obstacle_in_place_of_a_label(tmp_path):
-    table = run("predict", save(PHOTO // 10, tmp_path / "night.png")).stdout
-    assert "(dark)" in table and "happiness" not in table and "%" not in table
+    table = run("predict", save(PHOTO[:146], tmp_path / "cut.png")).stdout
+    assert "(cut_off)" in table and "happiness" not in table and "%" not in table
 
 
 @pytest.mark.parametrize("cropped", [False, True])

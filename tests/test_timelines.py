@@ -62,6 +62,24 @@ def test_a_long_frame_of_a_variable_rate_is_no_gap():
     )
 
 
+def test_a_frame_lasts_as_long_as_its_record_says():
+    records = [frame_record(n, 0.9, duration=0.1) for n in range(100) if n % 3 == 0 or n > 90]
+    assert totals(records)[0]["seconds_happiness"] == len(records) / 10
+
+
+def test_records_of_different_weights_are_not_pooled(tmp_path):
+    old = [frame_record(n, 0.9, file="old.mp4") for n in range(3)]
+    new, other = ([r | {"file": f"{m}.mp4", "model": f"builtin {m}"} for r in old] for m in "ab")
+    for records in (new + other, old + new):
+        with pytest.raises(mien.InputError, match=r"different weights.*a\.mp4 by builtin a"):
+            totals(records)
+    parts = [write_table(tmp_path / "part.csv", each).read_text() for each in (old, new)]
+    for text in ("".join(parts), "".join(reversed(parts))):
+        (tmp_path / "joined.csv").write_text(text)
+        with pytest.raises(mien.InputError, match="run predict again"):
+            totals(tmp_path / "joined.csv")
+
+
 def test_every_recording_gets_a_row_with_its_damage():
     failed = {"status": "error", "time": None, "frame": None}
     records = [
@@ -157,8 +175,9 @@ def test_a_quoted_cell_may_follow_a_space_far_down_the_file(tmp_path):
         (CLEAN[:-30], "line 41: .* is missing"),
         (CLEAN.replace(",time,", ",when,"), "Only the results of videos"),
         (json.dumps(RECORDS[0]) + '\n{"file": ', "line 2: this is not a whole JSON record"),
+        (CLEAN.splitlines()[0], "there are no records"),
     ],
-    ids=["per cent", "text", "cut", "photos", "cut json"],
+    ids=["per cent", "text", "cut", "photos", "cut json", "only headings"],
 )
 def test_bad_results_are_refused_by_line(text, message, tmp_path):
     (tmp_path / "bad.csv").write_text(text, newline="")

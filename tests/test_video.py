@@ -40,6 +40,15 @@ def test_grey_frames_have_the_full_range(name, codec, tmp_path):
     assert np.abs(frame.pixels() - read_grey(frame.pixels("rgb24")).astype(int)).mean() < 2
 
 
+@pytest.mark.parametrize("fps", [None, 2, 10])
+def test_sampled_frames_stand_for_the_whole_video_at_a_variable_rate(fps, recognizer, tmp_path):
+    times = [0, 0.04, 0.08, 0.5, 0.54, 1, 1.04, 1.08, 1.12]
+    clip = write_clip(tmp_path / "v.mp4", [STILL] * 9, times=times)
+    records = list(recognizer.predict_video(clip, fps=fps))
+    ends = [record["time"] + record["duration"] for record in records]
+    assert ends == pytest.approx([*(record["time"] for record in records[1:]), 1.16], abs=0.011)
+
+
 def test_fps_chooses_frames(recognizer, tmp_path):
     assert [r["frame"] for r in watch(recognizer, tmp_path, [STILL] * 30, fps=5)] == [
         0,
@@ -129,3 +138,4 @@ def test_reading_goes_on_after_damage_in_the_middle(recognizer, tmp_path):
     *read, last = recognizer.predict_video(clip)
     assert last["status"] == "error" and 50 < len(read) < 100 and read[-1]["frame"] == 99
     assert all(record["time"] == pytest.approx(record["frame"] / 25) for record in read)
+    assert [record["duration"] for record in read] == pytest.approx([0.04] * len(read))

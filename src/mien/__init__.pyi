@@ -3,7 +3,7 @@ from .datasets import Dataset, load_dataset
 from .descriptors import register_pattern
 from .errors import InputError, MienError
 from .evaluation import Comparison, Evaluation, Reproduction, compare, evaluate, reproduce
-from .measurements import Column, FaceBatch, register_measurement
+from .measurements import Column, FaceBatch, Measurement, register_measurement
 from .methods import Feature, Method, Model, explain, features, load_model, make_method, train
 from .recognition import Faces, Recognition, Recognizer, Record, Stream
 from .studies import Study, Timeline, summarize
@@ -17,6 +17,7 @@ __all__ = [
     "Faces",
     "Feature",
     "InputError",
+    "Measurement",
     "Method",
     "MienError",
     "Model",

@@ -1,7 +1,7 @@
 """How strongly each part of the face moves. These are model-labelled estimates, not FACS codes."""
 
 from mien.measurements.batch import FaceBatch
-from mien.measurements.registry import Column, Values, register_measurement
+from mien.measurements.measurement import Column, Values, measurement
 
 ACTION_PREFIX = "action_"
 # In the order of the network's output: what moves, and the nearest FACS action unit.
@@ -29,7 +29,6 @@ COLUMNS = tuple(
 )
 
 
-@register_measurement(*COLUMNS)
+@measurement(*COLUMNS)
 def actions(faces: FaceBatch) -> Values:
-    strengths = faces.outputs["actions"].T
-    return {column.name: values for column, values in zip(COLUMNS, strengths, strict=True)}
+    return dict(zip(actions.names, faces.outputs["actions"].T, strict=True))

@@ -1,6 +1,7 @@
 """Faces that are measured together, and the work that their measurements share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from mien.networks import bundled
 _OUTPUTS = ("probabilities", "actions", "pose", "obstacles", "embedding")
 
 
-class FaceBatch(tuple[Face, ...]):
-    """One or more faces. Their crops are cut once, and the expression network runs on them once.
+class FaceBatch(Sequence[Face]):
+    """One or more faces, with the work that their measurements share.
 
     Parameters
     ----------
@@ -24,7 +25,8 @@ class FaceBatch(tuple[Face, ...]):
         The aligned faces, as (n, 48, 48) uint8.
     outputs
         The expression network's "probabilities", "actions", "pose", "obstacles" and
-        "embedding", each with a row for each face.
+        "embedding", each with a row for each face. A measurement is given a batch that has them;
+        in one that you make yourself, `run_network` fills them in.
 
     Examples
     --------
@@ -33,6 +35,22 @@ class FaceBatch(tuple[Face, ...]):
     """
 
     def __init__(self, faces: Iterable[Face]) -> None:
-        self.crops: np.ndarray = NETWORK_CROP.stack(self)
-        results = bundled("expression")(self.crops, *_OUTPUTS)
-        self.outputs: dict[str, np.ndarray] = dict(zip(_OUTPUTS, results, strict=True))
+        self._faces = tuple(faces)
+        self.crops: np.ndarray = NETWORK_CROP.stack(self._faces)
+        self.outputs: dict[str, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self._faces)
+
+    def __iter__(self) -> Iterator[Face]:
+        return iter(self._faces)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._faces[index]
+
+    def run_network(self) -> Self:
+        """Run the expression network on the crops, and give this batch with its `outputs`."""
+        self.outputs = dict(
+            zip(_OUTPUTS, bundled("expression")(self.crops, *_OUTPUTS), strict=True)
+        )
+        return self

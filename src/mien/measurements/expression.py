@@ -9,7 +9,7 @@ import numpy as np
 from mien.datasets.classes import EXPRESSIONS
 from mien.faces import Face
 from mien.measurements.batch import FaceBatch
-from mien.measurements.registry import PROBABILITY_PREFIX, Column, Measurement, Values
+from mien.measurements.measurement import PROBABILITY_PREFIX, Column, Measurement, Values
 from mien.measurements.rest import Rest
 
 
@@ -25,6 +25,10 @@ class FaceModel(Protocol):
     @property
     def detector(self) -> str: ...
 
+    @property
+    def digest(self) -> str:
+        """Of its own weights."""
+
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
         """(faces, classes). Each face's row is the same whatever others come with it."""
 
@@ -35,9 +39,10 @@ class BuiltinModel:
     name = "builtin"
     classes = EXPRESSIONS
     detector = "builtin"
+    digest = ""
 
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
-        batch = faces if isinstance(faces, FaceBatch) else FaceBatch(faces)
+        batch = faces if isinstance(faces, FaceBatch) else FaceBatch(faces).run_network()
         return batch.outputs["probabilities"].astype(float)
 
 

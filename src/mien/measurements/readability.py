@@ -7,7 +7,7 @@ from mien.faces import Face
 from mien.faces.crops import INNER_FACE
 from mien.faces.geometry import feature_outline
 from mien.measurements.batch import FaceBatch
-from mien.measurements.registry import Column, Values, register_measurement
+from mien.measurements.measurement import Column, Values, measurement
 
 SMALLEST_WIDTH = 30  # pixels
 GREATEST_YAW, GREATEST_PITCH = 55, 40  # degrees
@@ -18,7 +18,7 @@ LEAST_CONTRAST, LOW_CONTRAST = 0.8, 6
 OBSTACLES = ("small", "cut_off", "dark", "turned", "blurred", "covered")
 
 
-@register_measurement(
+@measurement(
     Column("readable", bool, "Whether the face is seen well enough to trust its other columns."),
     Column("obstacle", str, "Why the face is not readable.", choices=OBSTACLES),
 )

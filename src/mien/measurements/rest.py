@@ -8,6 +8,8 @@ import numpy as np
 from mien.errors import MienError
 
 NEUTRAL = "neutral"
+# The end of the `model` in records that were judged so.
+AGAINST_A_REST = " against a rest"
 # The logits of the average resting face, by the bundled network.
 TYPICAL_REST = {
     "happiness": 0.1,

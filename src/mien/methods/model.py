@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mien.classifiers.samples import Samples
+from mien.errors import MienError
 from mien.faces import Face
 from mien.faces.detectors import DETECTORS
 from mien.faces.landmarks import whole_faces
 from mien.files.output import StrPath
 from mien.methods.method import Fitted, Method
-from mien.methods.model_file import read_fields, reading_model, write_fields
+from mien.methods.model_file import members_of, read_fields, reading_model, write_fields
 from mien.methods.provenance import Provenance
+from mien.networks import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,14 @@ class Model:
     def detector(self) -> str:
         """The name of the detector that it was trained with."""
         return self.method.detector
+
+    @cached_property
+    def digest(self) -> str:
+        """A short checksum of all that it learnt, which saving and loading leave as it is."""
+        try:
+            return digest(*members_of({"method": self.method, "fitted": self.fitted}).values())
+        except MienError:  # It has a part of the user's own, so it lives in this process alone.
+            return digest(str(id(self)).encode())
 
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
         """Each class's probability for one or more faces, as (faces, classes)."""

@@ -100,11 +100,15 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
     return made
 
 
-def write_fields(fields: dict[str, Any], path: StrPath) -> None:
-    """Write a model's fields in the present format."""
+def members_of(fields: dict[str, Any]) -> dict[str, bytes]:
+    """The content of a file with these fields, in the present format."""
     members: dict[str, bytes] = {}
     manifest = {"format": FORMAT, "version": VERSION, "model": _encode(fields, members)}
-    members = {_MANIFEST: json.dumps(manifest, indent=1).encode(), **members}
+    return {_MANIFEST: json.dumps(manifest, indent=1).encode(), **members}
+
+
+def write_fields(fields: dict[str, Any], path: StrPath) -> None:
+    members = members_of(fields)
     if sum(map(len, members.values())) > MAX_UNPACKED_BYTES:
         raise MienError(f"{path}: the model is over the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
     with replacing(path, MODEL_FILE) as draft, zipfile.ZipFile(draft, "w") as archive:

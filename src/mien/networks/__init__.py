@@ -2,10 +2,11 @@
 
 import os
 import threading
+import zlib
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -18,6 +19,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
+
+Name = Literal["detector", "landmarks", "expression"]
 
 # The layers of a larger batch no longer fit in a core's cache.
 _LARGEST_BATCH = 8
@@ -84,7 +87,17 @@ class Network:
         return [np.concatenate(output) for output in zip(*results, strict=True)]
 
 
+def digest(*weights: bytes) -> str:
+    """Eight characters that tell one set of weights from another."""
+    return f"{reduce(lambda before, each: zlib.crc32(each, before), weights, 0):08x}"
+
+
 @cache
-def bundled(name: Literal["detector", "landmarks", "expression"]) -> Network:
+def bundled_digest() -> str:
+    return digest(*(bundled(name).weights for name in get_args(Name)))
+
+
+@cache
+def bundled(name: Name) -> Network:
     """One of the networks that come with mien."""
     return Network((files(__name__) / f"{name}.onnx").read_bytes(), one_size=name != "detector")

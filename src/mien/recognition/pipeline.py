@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.faces import Detector, Face
-from mien.measurements import FaceBatch
+from mien.measurements import FaceBatch, Measurement
 from mien.measurements.expression import FaceModel
-from mien.measurements.rest import Rest
+from mien.measurements.rest import AGAINST_A_REST, Rest
 from mien.measurements.schema import Schema, measurements_for
 from mien.media import batches_of_pictures
+from mien.networks import bundled_digest, digest
 from mien.recognition.results import Faces, Moment, Recognition
 
 
@@ -27,10 +28,18 @@ class Found(NamedTuple):
 class Pipeline:
     """A detector, and the measurements that are taken of each face that it finds."""
 
-    def __init__(self, detector: Detector, model: FaceModel, rest: Rest | None = None) -> None:
+    def __init__(
+        self,
+        detector: Detector,
+        model: FaceModel,
+        rest: Rest | None = None,
+        own: Sequence[Measurement] = (),
+    ) -> None:
         self.detector, self.model, self.rest = detector, model, rest
-        self.measurements = measurements_for(model, rest)
-        self.schema = Schema.of(self.measurements)
+        self.measurements = measurements_for(model, rest, own)
+        weights = f"{bundled_digest()} {model.digest} {detector.name}".encode(), detector.weights
+        name = f"{model.name} {digest(*filter(None, weights))}{AGAINST_A_REST if rest else ''}"
+        self.schema = Schema.of(self.measurements, name)
 
     def run(self, pictures: Iterable[tuple[str, np.ndarray]], cropped: bool) -> Iterator[Faces]:
         """Find and measure the faces of named grey pictures, many pictures at a time."""
@@ -53,7 +62,7 @@ class Pipeline:
     def _rows(self, faces: list[Face]) -> Iterator[dict[str, object]]:
         if not faces:
             return iter(())
-        batch, columns = FaceBatch(faces), {}
+        batch, columns = FaceBatch(faces).run_network(), {}
         for measurement in self.measurements:
             columns.update(measurement(batch))
         return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))

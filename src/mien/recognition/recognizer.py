@@ -3,7 +3,7 @@
 import math
 import os
 import time as clock
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import BinaryIO
 
 import numpy as np
@@ -14,6 +14,7 @@ from mien.faces.landmarks import faces_in_boxes
 from mien.faces.tracking import Tracker
 from mien.files.output import StrPath
 from mien.jobs import batches, ordered_map, thread_count
+from mien.measurements import Measurement
 from mien.measurements.expression import FaceModel
 from mien.media import is_open_file, is_video, name_of
 from mien.media.images import ImageLike, is_one_picture, read_grey
@@ -44,6 +45,8 @@ class Recognizer:
     rest
         One or more photos or clips of one person at rest. Every face's label and probabilities
         are then judged against that face, so use this recogniser for that person alone.
+    measurements
+        Any of your own, whose columns are added to the records.
 
     Examples
     --------
@@ -60,13 +63,13 @@ class Recognizer:
         min_face: int | None = None,
         yunet_file: StrPath | None = None,
         rest: ImageLike | Iterable[ImageLike] | None = None,
+        measurements: Sequence[Measurement] = (),
     ) -> None:
         self.model = open_model(model)
         self.detector = Detector.named(detector or self.model.detector, min_face, yunet_file)
         self.classes = tuple(self.model.classes)
-        self.pipeline = Pipeline(self.detector, self.model)
-        if rest is not None:
-            self.pipeline = Pipeline(self.detector, self.model, read_rest(self.pipeline, rest))
+        own_rest = None if rest is None else read_rest(Pipeline(self.detector, self.model), rest)
+        self.pipeline = Pipeline(self.detector, self.model, own_rest, measurements)
 
     def predict(
         self,

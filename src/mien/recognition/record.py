@@ -63,3 +63,5 @@ class Record(TypedDict):
     action_jaw_drop: float | None
     action_upper_lip_raise: float | None
     action_lip_stretch: float | None
+    duration: float | None
+    model: str | None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mien.errors import InputError, MienError
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.rest import Rest, check_has_neutral, expression_at_rest
 from mien.measurements.schema import ERROR, OK
 from mien.media import is_video, name_of

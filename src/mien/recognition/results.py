@@ -6,17 +6,18 @@ from typing import Any, NamedTuple, overload
 
 from mien.faces import Box
 from mien.measurements.actions import ACTION_PREFIX
-from mien.measurements.landmarks import LANDMARKS
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
+from mien.measurements.position import POINTS
 from mien.measurements.schema import NO_FACE, OK, Schema
 from mien.recognition.record import Record
 
 
 class Moment(NamedTuple):
-    """A frame's number and its time in seconds."""
+    """A frame's number, its time, and the seconds for which it stands, if that is known yet."""
 
     frame: int
     time: float
+    duration: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +58,7 @@ class Recognition:
     @property
     def landmarks(self) -> dict[str, tuple[float, float]]:
         """The x and y of the eyes and mouth corners. Left is as one looks at the face."""
-        return {name: (self.values[f"{name}_x"], self.values[f"{name}_y"]) for name in LANDMARKS}
+        return {name: (self.values[f"{name}_x"], self.values[f"{name}_y"]) for name in POINTS}
 
     @property
     def label(self) -> str:
@@ -125,7 +126,7 @@ class Faces(Sequence[Recognition]):
     file
         The picture's name.
     moment
-        For a frame, its number and time.
+        For a frame, its number, time and duration.
 
     Examples
     --------

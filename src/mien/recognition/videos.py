@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mien.errors import InputError
 from mien.faces.tracking import Tracker
 from mien.jobs import batches, ordered_map
-from mien.media.video import Sampler, VideoSource, read_frames
+from mien.media.video import Frame, Sampler, VideoSource, read_frames
 from mien.recognition.inputs import ReadOptions
 from mien.recognition.passages import Bookmark, Passage
 from mien.recognition.pipeline import Found, Pipeline
@@ -24,6 +24,19 @@ _INSTANT = 1e-5
 class _Tracked(NamedTuple):
     found: Found
     bookmark: Bookmark | None
+
+
+class _Held(NamedTuple):
+    """A sampled frame waits for the next. It stands for those up to `last`, which were skipped."""
+
+    tracked: _Tracked
+    sampled: Frame
+    last: Frame
+
+    def until(self, following: Frame | None) -> _Tracked:
+        number, time = self.sampled.number, self.sampled.time
+        moment = Moment(number, time, max(self.last.end(following) - time, 0))
+        return self.tracked._replace(found=self.tracked.found._replace(moment=moment))
 
 
 class VideoReader:
@@ -65,6 +78,7 @@ class VideoReader:
             followed.takes(self._bookmark["time"])
             start = self._bookmark["time"] + _INSTANT
         count, bookmarked, latest = 0, 0, -math.inf
+        held: _Held | None = None
         try:
             for count, frame in enumerate(
                 read_frames(self._source, start, options.end, self._name), 1
@@ -74,14 +88,20 @@ class VideoReader:
                     people = tracker.update(frame.pixels(), frame.time)
                 in_order, latest = frame.time > latest, max(frame.time, latest)
                 if not is_wanted:
+                    if held and frame.number == held.last.number + 1:
+                        held = held._replace(last=frame)
                     continue
+                if held:
+                    yield held.until(frame)
                 bookmark: dict[str, Any] | None = None
                 # A run that went on from past some damage would not report it.
                 if count - bookmarked >= _FRAMES_A_BOOKMARK and in_order and not frame.after_damage:
                     bookmark, bookmarked = {"time": frame.time, "tracker": tracker.state()}, count
-                moment = Moment(frame.number, frame.time)
-                yield _Tracked(Found(self._name, [*people.values()], [*people], moment), bookmark)
+                found = Found(self._name, [*people.values()], [*people])
+                held = _Held(_Tracked(found, bookmark), frame, frame)
             if not (count or self._bookmark):
                 self._problem = f"{self._name}: it has no frame between the start and the end."
         except InputError as error:
             self._problem = str(error)
+        if held:
+            yield held.until(None)

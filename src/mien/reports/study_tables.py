@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mien.measurements.actions import ACTION_PREFIX
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.reports.table import Table, p_value, percent
 from mien.studies import Episode, Study
 from mien.studies.event_table import CHANGE

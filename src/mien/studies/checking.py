@@ -1,6 +1,7 @@
 """Check a chunk of records, and pack what a study needs of them into one array of numbers."""
 
 from collections.abc import Callable, Iterable
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,20 @@ from mien.datasets.classes import in_order
 from mien.errors import InputError
 from mien.files.tables import is_missing, unguard
 from mien.files.times import LONGEST_SECONDS
-from mien.measurements import MEASUREMENTS, Column
-from mien.measurements.expression import probability_column
-from mien.measurements.registry import PROBABILITY_PREFIX
-from mien.measurements.schema import ERROR, NO_FACE, OK
-from mien.studies.results import LANDMARKS, REQUIRED, TEXT_COLUMNS, Source
+from mien.measurements import Column
+from mien.measurements.actions import actions
+from mien.measurements.expression import BuiltinModel, probability_column
+from mien.measurements.measurement import PROBABILITY_PREFIX
+from mien.measurements.schema import ERROR, NO_FACE, OK, Schema, measurements_for
+from mien.studies.results import LANDMARKS, REQUIRED, TEXT_COLUMNS, Source, Wanted
 
 # The first columns of a packed row. The measures follow. With no face, the person is NaN.
-PLACE = ("time", "frame", "person", "readable", "x", "y", "width", "height")
-TIME, FRAME, PERSON, READABLE = range(4)
-BOX, MEASURES = slice(4, len(PLACE)), slice(len(PLACE), None)
+PLACE = ("time", "frame", "person", "readable", "duration", "x", "y", "width", "height")
+TIME, FRAME, PERSON, READABLE, DURATION = range(5)
+BOX, MEASURES = slice(5, len(PLACE)), slice(len(PLACE), None)
+
+# A study's tables have these of their own, so no measure can.
+OF_EVENTS = ("participant", "condition", "onset", "offset", "coverage", "time_in_event", "valence")
 
 _FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) | dict.fromkeys(
     ("false", "0", "0.0", "falsch", "faux", "falso"), 0.0
@@ -28,29 +33,49 @@ _FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) |
 
 
 class Packed(NamedTuple):
-    """The rows of videos' frames with the file of each, and each failed file's message."""
+    """The rows of videos' frames with the file of each, and each failed file's message.
+
+    `models` has a file for each model that measured some, and `texts` the measures that hold text.
+    """
 
     files: np.ndarray
     rows: np.ndarray
     errors: dict[str, str]
+    models: dict[str, str]
+    texts: set[str]
 
 
-def _averaged() -> list[Column]:
-    return [column for each in MEASUREMENTS.values() for column in each.columns if column.averaged]
+def _declared() -> dict[str, Column]:
+    """Every column that this process would write."""
+    columns = Schema.of(measurements_for(BuiltinModel()), "").for_video.columns
+    return {column.name: column for column in columns}
 
 
-def wanted_columns() -> set[str]:
-    return {*TEXT_COLUMNS, *PLACE, *LANDMARKS, *(column.name for column in _averaged())}
+def wanted_columns() -> Wanted:
+    """A test of whether a study may need a column of the results."""
+    idle = {name for name, column in _declared().items() if not column.averaged}
+    idle -= {*TEXT_COLUMNS, *PLACE, *LANDMARKS}
+    return lambda name: name not in idle
 
 
 def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
-    """The declared columns among these that a study averages, the probabilities first."""
-    present = list(names)
+    """The columns among these that a study averages, the probabilities first.
+
+    A measurement that another process registered is known by its place, before `duration`.
+    """
+    present, declared = list(names), _declared()
     classes = [
         n.removeprefix(PROBABILITY_PREFIX) for n in present if n.startswith(PROBABILITY_PREFIX)
     ]
-    others = (column for column in _averaged() if column.name in present)
-    return *map(probability_column, in_order(classes)), *others
+    averaged = [
+        column
+        for name, column in declared.items()
+        if column.averaged and name in present and not name.startswith(PROBABILITY_PREFIX)
+    ]
+    later = dropwhile(lambda name: name != actions.names[-1], present)
+    foreign = takewhile(lambda name: name not in ("duration", "model"), later)
+    others = (Column(name, object, "") for name in foreign if name not in {*declared, *OF_EVENTS})
+    return *map(probability_column, in_order(classes)), *averaged, *others
 
 
 class Chunk:
@@ -71,9 +96,16 @@ class Chunk:
         )
         has_face = statuses == OK
         values = {name: self._numbers(name) for name in PLACE if name != "readable"}
-        values |= {column.name: self._numbers(column.name, column.limits) for column in measures}
+        texts = {c.name for c in measures if c.type is object and self._holds_text(c.name)}
+        values |= {
+            c.name: np.full(len(files), np.nan)
+            if c.name in texts
+            else self._numbers(c.name, c.limits)
+            for c in measures
+        }
         is_frame = is_record & ~np.isnan(values["time"])
         self._refuse(~is_frame & ~np.isnan(values["frame"]), "time is missing.")
+        self._refuse(values["duration"] < 0, "the duration is negative.")
         self._refuse(abs(values["time"]) > LONGEST_SECONDS, "the time is too large for seconds.")
         self._refuse(
             (values["person"] % 1 > 0) | (abs(values["person"]) > 1e9), "person is no whole number."
@@ -90,7 +122,16 @@ class Chunk:
         columns = [values[name][is_frame] for name in (*PLACE, *(c.name for c in measures))]
         failed = statuses == ERROR
         errors = dict(zip(files[failed], self._texts("message", unguard)[failed], strict=True))
-        return Packed(files[is_frame], np.array(columns).T, errors)
+        indices, names = self._cells("model")
+        used, firsts = np.unique(indices[is_frame], return_index=True)
+        models = {
+            names[index]: files[is_frame][first] for index, first in zip(used, firsts, strict=True)
+        }
+        return Packed(files[is_frame], np.array(columns).T, errors, models, texts)
+
+    def _holds_text(self, name: str) -> bool:
+        is_numeric = name not in self._table or pd.api.types.is_numeric_dtype(self._table[name])
+        return not is_numeric and np.inf in map(_typed_number, self._cells(name)[1])
 
     def _refuse(self, wrong: np.ndarray, cause: str) -> None:
         if wrong.any():
@@ -141,7 +182,9 @@ def _typed_number(cell: str) -> float:
     """NaN for an empty cell, and infinity for one that is no number."""
     try:
         # We write no thousands separators, so a comma is a decimal one.
-        return np.nan if is_missing(cell) else float(cell.replace(",", "."))
+        return (
+            np.nan if is_missing(cell) else float(_FLAGS.get(cell.lower(), cell.replace(",", ".")))
+        )
     except ValueError:
         return np.inf
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.errors import InputError
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.rest import Rest
-from mien.studies.checking import BOX, FRAME, MEASURES, PERSON, READABLE, TIME
+from mien.studies.checking import BOX, DURATION, FRAME, MEASURES, PERSON, READABLE, TIME
 from mien.studies.participant import participant_tracks
 from mien.studies.store import Store
 from mien.studies.timeline import Timeline, measure_names
@@ -30,10 +30,11 @@ class Recording:
     notes: list[str]
 
 
-def frame_durations(times: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """A frame lasts until the next sampled one or, where records are missing, one usual step.
+def guess_durations(times: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """For records that state none: those of a stream, and those from before version 0.3.
 
-    A long step is no gap if it leads to the video's very next frame.
+    A frame lasts until the next sampled one or, where records are missing, one usual step. A long
+    step is no gap if it leads to the video's very next frame.
     """
     steps = np.diff(times)
     if not len(steps):
@@ -86,7 +87,11 @@ class Loader:
         if not len(rows):
             return Recording(file, 0, 0, damage, [], notes)
         times, firsts = np.unique(rows[:, TIME], return_index=True)
-        durations = frame_durations(times, rows[firsts, FRAME])
+        durations = rows[firsts, DURATION]
+        if np.isnan(durations).any():
+            durations = guess_durations(times, rows[firsts, FRAME])
+        # Runs at different rates may have been joined.
+        durations = np.minimum(durations, np.diff(times, append=np.inf)).clip(1e-6)
         clock = np.column_stack([times, durations, rows[firsts, FRAME]])
         length = float(times[-1] + durations[-1] - times[0])
         tracks = _tracks(file, rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mien.errors import MienError
 from mien.files.times import Stretch
-from mien.measurements.rest import Rest, check_has_neutral, expression_at_rest
+from mien.measurements.rest import AGAINST_A_REST, Rest, check_has_neutral, expression_at_rest
 from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Rests
 from mien.studies.timeline import Timeline
@@ -19,6 +19,8 @@ def find_rests(loader: Loader, rest: str | Stretch, schedule: Schedule | None) -
     A condition's events count in all of a participant's recordings, and a stretch in its own.
     """
     check_has_neutral(loader.classes)
+    if loader.store.model.endswith(AGAINST_A_REST):
+        raise MienError("These results were already judged against a rest, so leave --rest out.")
     frames: dict[object, list[np.ndarray]] = defaultdict(list)
     owners: dict[tuple[str, int], object] = {}
     for file in loader.store.files:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,15 +22,16 @@ from mien.files.tables import (
     read_header,
 )
 from mien.jobs import batches, read_ahead
-from mien.measurements import landmarks
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
+from mien.measurements.position import landmarks
 
 Results = StrPath | Iterable[Mapping[str, Any]]
+Wanted = Callable[[str], bool]
 
 REQUIRED = ("file", "status", "time", "person", "width", "height")
-TEXT_COLUMNS = ("file", "status", "message", "readable")
+TEXT_COLUMNS = ("file", "status", "message", "readable", "model")
 # Only results without the column "readable" need these.
-LANDMARKS = [column.name for column in landmarks.COLUMNS]
+LANDMARKS = landmarks.names
 _ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 25_000, 5000
 _MISSING = [*MISSING, *map(str.upper, MISSING), "NaN"]
 
@@ -46,8 +47,8 @@ class Source(NamedTuple):
         return f"{self.name}, {self.counted_in} {number}"
 
 
-def open_results(results: Results, wanted: Collection[str]) -> Source:
-    """The `wanted` columns and the probabilities, as far as the results have them, unchecked."""
+def open_results(results: Results, wanted: Wanted) -> Source:
+    """The `wanted` columns, as far as the results have them, unchecked."""
     if not isinstance(results, str | os.PathLike):
         # Copies, since an iterator may fill one dictionary again and again.
         return Source(
@@ -65,42 +66,37 @@ def open_results(results: Results, wanted: Collection[str]) -> Source:
         if error.column != "time":
             raise
         raise InputError(f"{error} Only the results of videos can be summarised.") from error
-    if "readable" in header.columns:
-        wanted = {*wanted} - {*LANDMARKS}
     decimal = "," if header.delimiter != "," and re.search(r"\d,\d", start) else "."
     # On the main thread, pandas would take Ctrl-C for a fault of the file's.
     return Source(str(path), "line", read_ahead(_of_table(path, header, decimal, wanted)))
 
 
-def _is_wanted(name: object, wanted: Collection[str]) -> bool:
-    return name in wanted or str(name).startswith(PROBABILITY_PREFIX)
-
-
 def _of_objects(
-    numbered: Iterable[tuple[int, Mapping[str, Any]]], wanted: Collection[str]
+    numbered: Iterable[tuple[int, Mapping[str, Any]]], wanted: Wanted
 ) -> Iterator[pd.DataFrame]:
     for batch in batches(numbered, _ROWS_OF_OBJECTS):
         numbers, records = zip(*batch, strict=True)
         names = [
-            name for name in dict.fromkeys(chain.from_iterable(records)) if _is_wanted(name, wanted)
+            name
+            for name in dict.fromkeys(chain.from_iterable(records))
+            if isinstance(name, str) and wanted(name)
         ]
         columns = {name: [record.get(name) for record in records] for name in names}
         yield pd.DataFrame(columns, list(numbers), dtype=object)
 
 
-def _of_table(
-    path: Path, header: Header, decimal: str, wanted: Collection[str]
-) -> Iterator[pd.DataFrame]:
+def _of_table(path: Path, header: Header, decimal: str, wanted: Wanted) -> Iterator[pd.DataFrame]:
     names = {}
     for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True)):
         if name.startswith(PROBABILITY_PREFIX):
             # A class keeps its spelling, which the names of columns do not.
             names[place] = PROBABILITY_PREFIX + class_name(heading[len(PROBABILITY_PREFIX) :])
-        elif name in wanted:
+        elif name and wanted(name) and not (name in LANDMARKS and "readable" in header.columns):
             names[place] = name
     texts = [place for place, name in names.items() if name in TEXT_COLUMNS]
     # Where files were joined, their headings come again, and must not turn numbers into text.
     missing = {place: [*_MISSING, header.headings[place]] for place in names if place not in texts}
+    status, is_joined = header.columns.index("status"), False
     try:
         with open_table(path) as text:
             for _ in range(header.line - 1):
@@ -121,8 +117,27 @@ def _of_table(
                 low_memory=False,
                 chunksize=_ROWS_OF_A_TABLE,
             ):
+                if not is_joined and (
+                    is_joined := header.headings[status] in chunk[status].cat.categories
+                ):
+                    _check_same_headings(path, header)
                 yield chunk.rename(columns=names).set_axis(chunk.index + header.line + 1)
     except InputError:
         raise
     except ValueError as error:
         raise InputError(f"{path}: this is not a CSV table ({str(error).strip()}).") from error
+
+
+def _check_same_headings(path: Path, header: Header) -> None:
+    """Files that were joined end to end must have had the same columns."""
+    with open_table(path) as text:
+        for number, line in enumerate(text, 1):
+            cells = [cell.strip(' "\r\n\ufeff') for cell in line.split(header.delimiter, 2)[:2]]
+            if (
+                cells == header.headings[:2]
+                and line.count(header.delimiter) != len(header.headings) - 1
+            ):
+                raise InputError(
+                    f"{path}, line {number}: results with other columns were joined on here, so "
+                    "run predict again on all the recordings with the same version and model."
+                )

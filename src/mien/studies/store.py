@@ -20,7 +20,10 @@ from mien.studies.results import Results, open_results
 
 
 class Store:
-    """`files` are the recordings in order, and `errors` has the message of each that failed."""
+    """`files` are the recordings in order, and `errors` has the message of each that failed.
+
+    `model` is what measured them all, or "" if the records are too old to say.
+    """
 
     def __init__(self, results: Results) -> None:
         self._spool, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
@@ -30,6 +33,7 @@ class Store:
         self.errors: dict[str, str] = {}
         source, count = open_results(results, wanted_columns()), 0
         measures: tuple[Column, ...] | None = None
+        models, texts = dict[str, str](), set[str]()
         with Progress("Reading records") as progress:
             for table in source.chunks:
                 measures = measures or measures_in(table.columns)
@@ -37,11 +41,17 @@ class Store:
                     raise InputError(
                         f"{source.name}: the records do not all have the same columns."
                     )
-                files, rows, errors = Chunk(table, source).pack(measures)
-                self._add(files, rows)
-                self.errors |= errors
+                packed = Chunk(table, source).pack(measures)
+                self._add(packed.files, packed.rows)
+                self.errors |= packed.errors
+                models, texts = packed.models | models, texts | packed.texts
+                _check_one_model(source.name, models)
                 progress.update(count := count + len(table))
-        self.measures = measures or ()
+        self.model = next(iter(models), "")
+        self._kept = np.array(
+            [name not in texts for name in (*PLACE, *(c.name for c in measures or ()))]
+        )
+        self.measures = tuple(column for column in measures or () if column.name not in texts)
         self.files = list(dict.fromkeys([*self._pieces, *filter(is_video, self.errors)]))
         if not self.files:
             raise InputError(
@@ -64,4 +74,13 @@ class Store:
             for offset, size in self._pieces.get(file, ()):
                 self._spool.seek(offset)
                 content += self._spool.read(size)
-        return np.frombuffer(content).reshape(-1, len(PLACE) + len(self.measures))
+        return np.frombuffer(content).reshape(-1, len(self._kept))[:, self._kept]
+
+
+def _check_one_model(results: str, models: dict[str, str]) -> None:
+    if len(models) > 1:
+        one, other, *_ = (f"{file} by {name or 'an older mien'}" for name, file in models.items())
+        raise InputError(
+            f"{results}: its records were measured with different weights ({one}, and {other}), "
+            "so run predict again on all the recordings with the same ones."
+        )

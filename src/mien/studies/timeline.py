@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mien.measurements.registry import PROBABILITY_PREFIX
+from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.rest import Rest
 
 VALENCE = "valence"
@@ -120,7 +120,7 @@ class Timeline:
     @cached_property
     def after_gap(self) -> np.ndarray:
         """Whether records are missing just before each frame."""
-        return np.diff(self.times, prepend=self.times[0]) > np.roll(self.durations, 1) + 1e-6
+        return np.diff(self.times, prepend=self.times[0]) > np.roll(self.durations, 1) + 1e-5
 
     @cached_property
     def smoothed(self) -> np.ndarray:

@@ -1,8 +1,8 @@
-"""What a measurement is, and the list of those that every record has."""
+"""What a measurement is: some columns, and the function that fills them."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -62,10 +62,30 @@ class Column:
 
 @dataclass(frozen=True)
 class Measurement:
-    """Some columns, and the function that fills them."""
+    """Some columns, and the function that fills them.
 
-    columns: tuple[Column, ...]
+    Parameters
+    ----------
+    columns
+        What it adds to each record.
+    measure
+        Takes a `FaceBatch`, and gives a sequence or an array for each column's name, with a value
+        for each face.
+
+    Examples
+    --------
+    >>> column = mien.Column("brightness", float, "The mean grey level.")
+    >>> mean = mien.Measurement([column], lambda faces: {"brightness": faces.crops.mean((1, 2))})
+    >>> mien.Recognizer(measurements=[mean]).predict("photo.jpg")[0].values["brightness"] > 100
+    True
+    """
+
+    columns: Sequence[Column]
     measure: Measure
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
 
     def __call__(self, faces: FaceBatch) -> dict[str, list[Any]]:
         """Each column's values as plain Python ones, with one for each face."""
@@ -81,44 +101,6 @@ class Measurement:
         return values
 
 
-# By the name of each one's first column.
-MEASUREMENTS: dict[str, Measurement] = {}
-
-
-def register_measurement(*columns: Column) -> Callable[[Measure], Measure]:
-    """Add columns to the records of every `Recognizer` that is made from now on.
-
-    Parameters
-    ----------
-    *columns
-        The columns that the decorated function fills. It takes a `FaceBatch`, and gives a sequence
-        or an array for each column's name, with a value for each face.
-
-    Returns
-    -------
-    A decorator, which leaves the function as it is.
-
-    Examples
-    --------
-    >>> @mien.register_measurement(mien.Column("brightness", float, "The mean grey level."))
-    ... def brightness(faces):
-    ...     return {"brightness": faces.crops.mean(axis=(1, 2))}
-    >>> mien.Recognizer().predict("photo.jpg").to_records()[0]["brightness"] > 100
-    True
-    """
-    if not columns:
-        raise MienError("A measurement needs at least one column.")
-    for column in columns:
-        if not re.fullmatch(rf"(?!{PROBABILITY_PREFIX})[a-z][a-z0-9_]*", column.name):
-            raise MienError(
-                "A column's name must be of small letters, digits and underscores, and must not "
-                f"start with '{PROBABILITY_PREFIX}', so '{column.name}' will not do."
-            )
-        if column.type not in (float, int, bool, str):
-            raise MienError(f"The type of '{column.name}' must be float, int, bool or str.")
-
-    def register(measure: Measure) -> Measure:
-        MEASUREMENTS[columns[0].name] = Measurement(columns, measure)
-        return measure
-
-    return register
+def measurement(*columns: Column) -> Callable[[Measure], Measurement]:
+    """Make the decorated function the measurement of these columns."""
+    return partial(Measurement, columns)

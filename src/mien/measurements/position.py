@@ -1,0 +1,53 @@
+"""Where each face is, where its eyes and mouth corners are, and which way the head points."""
+
+import cmath
+import math
+
+import numpy as np
+
+from mien.faces import NETWORK_CROP, Box
+from mien.measurements.batch import FaceBatch
+from mien.measurements.measurement import Column, Values, measurement
+
+POINTS = {
+    "left_eye": "the eye on the left, as one looks at the face",
+    "right_eye": "the eye on the right",
+    "left_mouth": "the mouth corner on the left",
+    "right_mouth": "the mouth corner on the right",
+}
+
+
+@measurement(
+    Column("x", int, "The left edge of the face's box, in pixels of the upright picture."),
+    Column("y", int, "The top edge of the box."),
+    Column("width", int, "The width of the box."),
+    Column("height", int, "The height of the box."),
+    Column("face_score", float, "How sure mien is that this is a face.", limits=(0, 1)),
+)
+def box(faces: FaceBatch) -> Values:
+    sides = zip(*(face.box for face in faces), strict=True)
+    return dict(zip(Box._fields, sides, strict=True), face_score=tuple(f.score for f in faces))
+
+
+@measurement(
+    *(
+        Column(f"{name}_{axis}", float, f"The {axis} of {place}.", decimals=1)
+        for name, place in POINTS.items()
+        for axis in "xy"
+    )
+)
+def landmarks(faces: FaceBatch) -> Values:
+    coordinates = np.array([face.landmarks for face in faces]).view(float)
+    return dict(zip(landmarks.names, coordinates.T, strict=True))
+
+
+@measurement(
+    Column("yaw", float, "The head's turn towards the picture's right, in degrees.", decimals=1),
+    Column("pitch", float, "The head's tilt upwards, in degrees.", decimals=1),
+    Column("roll", float, "The head's lean clockwise in the picture, in degrees.", decimals=1),
+)
+def pose(faces: FaceBatch) -> Values:
+    yaw, pitch = faces.outputs["pose"].T
+    # The network sees a levelled crop, so the roll is the angle that levelled it.
+    roll = [math.degrees(cmath.phase(NETWORK_CROP.window(face).across)) for face in faces]
+    return {"yaw": yaw, "pitch": pitch, "roll": roll}
