@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
 _SPELLINGS = {
     "neutral": "neutrality",
@@ -30,11 +30,13 @@ def in_order(labels: Iterable[str]) -> list[str]:
     return [name for name in EXPRESSIONS if name in present] + sorted(present - {*EXPRESSIONS})
 
 
+def _tidied(text: str) -> str:
+    return re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", " ".join(text.split())))
+
+
 def fold(text: str) -> str:
     """Text without its case, spacing, Unicode form and any full stop at its end."""
-    return re.sub(
-        r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", " ".join(text.split()))
-    ).casefold()
+    return _tidied(text).casefold()
 
 
 def identifier(cell: str) -> str:
@@ -44,8 +46,32 @@ def identifier(cell: str) -> str:
 
 
 def one_spelling(words: Iterable[str]) -> dict[str, str]:
-    """Each word's commonest spelling among those that differ only in case or spacing."""
+    """Each name's commonest spelling among those that differ only in spacing or in a word's case.
+
+    Rest and REST are one word. In a short code such as AB or Ab, case is the point, and is kept.
+    """
     counts, usual = Counter(words), dict[str, str]()
     for word, _ in counts.most_common():
-        usual.setdefault(fold(word), word)
-    return {word: usual[fold(word)] for word in counts}
+        usual.setdefault(_without_capitals(word), word)
+    return {word: usual[_without_capitals(word)] for word in counts}
+
+
+def _without_capitals(text: str) -> str:
+    def lowered(word: re.Match[str]) -> str:
+        is_code = len(word[0]) < 3 or (len(word[0]) == 3 and not word[0].istitle())
+        return word[0] if is_code else word[0].casefold()
+
+    return re.sub(r"[^\W\d_]+", lowered, _tidied(text))
+
+
+def spelling_notes(spelling: Mapping[str, str]) -> list[str]:
+    """What `one_spelling` made of names that are alike but for case."""
+    alike = defaultdict(list)
+    for word in spelling:
+        alike[fold(word)].append(word)
+    return [
+        f"{' and '.join(map(repr, words))} were taken for "
+        + ("one name." if len({spelling[word] for word in words}) == 1 else "different names.")
+        for words in alike.values()
+        if len(words) > 1
+    ]

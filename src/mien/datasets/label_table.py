@@ -6,20 +6,23 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from mien.datasets.classes import class_name, identifier, one_spelling
+from mien.datasets.classes import class_name, identifier, one_spelling, spelling_notes
 from mien.datasets.dataset import Example, Skipped, VideoFrame, split_name
 from mien.datasets.elan import read_elan
 from mien.datasets.locator import Locator
 from mien.errors import InputError
 from mien.files import times
-from mien.files.tables import MissingColumnError, Row, is_missing, read_table
+from mien.files.tables import Row, is_missing, read_header, read_rows
+from mien.jobs import log
 from mien.media import is_video
 
 PERSON_HEADINGS = (
-    "subject participant person subj sub ppt pid actor identity subject_id participant_id "
-    "person_id subj_id sub_id actor_id subject_no participant_no subject_nr participant_nr "
-    "subject_number participant_number subject_code participant_code"
+    "subject participant subj sub ppt pid subject_id participant_id subj_id sub_id subject_no "
+    "participant_no subject_nr participant_nr subject_number participant_number subject_code "
+    "participant_code"
 )
+# Of a picture, these say who is shown. Beside a recording, they may say whom its viewer saw.
+PICTURED_HEADINGS = "person person_id actor actor_id identity"
 SYNONYMS = times.HEADINGS | {
     "file": "filename filepath path image image_path image_name img video recording",
     "label": "class emotion expression annotation",
@@ -38,16 +41,15 @@ class _Interval(NamedTuple):
 
 
 def _rows(path: Path, skipped: Skipped) -> list[Row]:
-    try:
-        header, rows = read_table(path, ["file", "label"], SYNONYMS)
-    except MissingColumnError:
-        if (exported := read_elan(path)) is None:
-            raise
+    if (exported := read_elan(path)) is not None:
         return exported
+    header = read_header(path, ["file", "label"], SYNONYMS)
+    if not {"subject", "onset"} & {*header.columns}:
+        header = read_header(path, ["file", "label"], SYNONYMS | {"subject": PICTURED_HEADINGS})
     pairs = zip(header.columns, header.headings, strict=True)
     if unused := [heading for column, heading in pairs if heading and column not in SYNONYMS]:
         skipped["columns that are not used"] = unused
-    return list(rows)
+    return list(read_rows(path, header))
 
 
 def read_label_table(path: Path, frames: int | None, skipped: Skipped) -> list[Example]:
@@ -69,6 +71,8 @@ def _labelled(
     path: Path, rows: list[Row], videos: bool, locator: Locator, skipped: Skipped
 ) -> Iterator[tuple[Row, Path, Example]]:
     spelling = one_spelling(class_name(row.cells["label"]) for row in rows)
+    for note in spelling_notes(spelling):
+        log.info("%s: %s", path, note)
     given = [
         c for c in ("subject", "split") if not all(is_missing(row.cells.get(c, "")) for row in rows)
     ]
@@ -89,10 +93,16 @@ def _labelled(
             )
         if is_video(name) and not videos:
             raise InputError(f"{where}: {name} is a video, so it needs an onset and an offset.")
-        subject = identifier(cells["subject"]) if "subject" in given else None
+        subject = cells["subject"] if "subject" in given else None
+        # A spreadsheet may have made 7.0 of it.
+        subject = identifier(subject) if subject and identifier(subject).isdecimal() else subject
         file = locator.video(name, where) if videos else locator.file(name)
         label = spelling[class_name(cells["label"])]
         yield row, file, Example(file, name or file.name, label, subject, split)
+
+
+def _meaning(example: Example) -> tuple[str, str, str | None]:
+    return example.label, identifier(example.subject or ""), example.split
 
 
 def _each_once(
@@ -101,7 +111,7 @@ def _each_once(
     examples: dict[Path, Example] = {}
     for row, file, example in listed:
         earlier = examples.setdefault(file, example)
-        if earlier[2:] != example[2:]:
+        if _meaning(earlier) != _meaning(example):
             raise InputError(
                 f"{path}, line {row.line}: {example.name} is listed before, with another label, "
                 "subject or split."
@@ -115,10 +125,15 @@ def _sampled(
     path: Path, by_video: dict[Path, list[_Interval]], frames: int | None
 ) -> list[Example]:
     """Frames spread evenly over each interval, in the order of each video's time."""
+    # Imported here, since photos need not wait for FFmpeg to load.
+    from mien.media.video import length_of
+
     examples: list[Example] = []
+    longest = max(map(length_of, by_video), default=0)
     for video, listed in by_video.items():
+        times.check_are_seconds(str(path), [each[:2] for each in listed], longest)
         # A row that is there twice counts once.
-        intervals = sorted({(*each[:2], *each.example[2:]): each for each in listed}.values())
+        intervals = sorted({(*each[:2], *_meaning(each.example)): each for each in listed}.values())
         for earlier, later in pairwise(intervals):
             if later.onset < earlier.offset - 1e-3:
                 raise InputError(

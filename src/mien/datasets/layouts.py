@@ -12,7 +12,7 @@ from mien.datasets.label_table import SYNONYMS, read_label_table
 from mien.datasets.published import Files
 from mien.datasets.research import LAYOUTS, Choices, Found
 from mien.errors import InputError
-from mien.files.kinds import TABLES
+from mien.files.kinds import began_as_our_table
 from mien.files.search import walk
 from mien.files.tables import SPREADSHEET_SUFFIXES, TEXT_SUFFIXES, read_header
 from mien.media import is_image, is_video
@@ -63,8 +63,9 @@ def read_folder(root: Path, layout: str | None, choices: Choices, skipped: Skipp
         if layout:
             known = ", ".join(each.name for each in LAYOUTS)
             raise InputError(f"{root}: its files are not named as those of any of {known}.")
-    places = folders.places_of([*images])
-    roles = folders.parse_roles(layout) if layout else folders.infer_roles(root, places)
+    unwrappings = folders.unwrappings([*images])
+    roles = folders.parse_roles(layout) if layout else folders.infer_roles(root, unwrappings[-1])
+    places = folders.places_for(root, roles, unwrappings) if layout else unwrappings[-1]
     examples = list(folders.read_folders(images, places, roles, skipped))
     spelling = one_spelling(example.label for example in examples)
     examples = [example._replace(label=spelling[example.label]) for example in examples]
@@ -106,7 +107,7 @@ def _is_meant_as_labels(name: str, path: Path, images: Files) -> bool:
     if suffix in SPREADSHEET_SUFFIXES:
         return "/" not in name or bool(_LABEL_WORDS.search(path.stem))
     # Our own tables name files and labels too, and must never be taken for the truth.
-    if not path.is_file() or _NOT_LABELS.search(path.name) or any(k.made(path) for k in TABLES):
+    if not path.is_file() or _NOT_LABELS.search(path.name) or began_as_our_table(path):
         return False
     # Without its zero bytes, UTF-16 is legible enough for this.
     with path.open("rb") as file:

@@ -154,7 +154,7 @@ FEATURE_TABLE = _kind(
     "features|files|labels|subjects|no_face",
 )
 COMPARISON_ROWS = _kind("a comparison's rows", _JSON_LINES | {"": "jsonl"}, "method|protocol")
-TABLES = RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
+_TABLES = RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
 
 MODEL_FILE = OutputKind(
     "a model",
@@ -169,3 +169,10 @@ ANNOTATED_COPY = OutputKind(
     {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".mp4": "mp4"},
     mark=ANNOTATION_MARK,
 )
+
+
+def began_as_our_table(path: Path) -> bool:
+    """Whether a table is one of mien's, even with columns added, moved or, in results, deleted."""
+    columns = {*first_columns(path)}
+    starts = (start for kind in _TABLES for start in kind.starts)
+    return "face_score" in columns or any(columns.issuperset(start) for start in starts)

@@ -14,7 +14,8 @@ from mien.errors import InputError
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "#div/0!", "#value!", "#ref!", "#name?")
+_BLANK = ("", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "#name?")
+MISSING = (*_BLANK, "na", "nan", "null")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _HEADER_LINES = 20
@@ -46,7 +47,13 @@ class Header(NamedTuple):
     headings: list[str]
 
 
+def is_blank(cell: str) -> bool:
+    """Whether a cell has no name. NA may be one: someone's initials, or negative affect."""
+    return cell.lower() in _BLANK
+
+
 def is_missing(cell: str) -> bool:
+    """Whether a cell has no number."""
     return cell.lower() in MISSING
 
 

@@ -1,7 +1,10 @@
 """Times and intervals as people type them in tables."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from statistics import median
 
 from mien.errors import InputError, MienError
 from mien.files.tables import is_missing
@@ -81,3 +84,26 @@ def interval(cells: Mapping[str, str], where: str, decimal_comma: bool) -> tuple
     if ends[0] < onset:
         raise InputError(f"{where}: the interval ends before it begins.")
     return onset, round(ends[0], 9)
+
+
+def check_are_seconds(table: str, intervals: Sequence[Stretch], length: float) -> None:
+    """Refuse one recording's intervals if they cannot be seconds of `length` seconds of video."""
+    if not (intervals and length):
+        return
+    onsets, last = sorted({onset for onset, _ in intervals}), max(end for _, end in intervals)
+    duration = median(end - onset for onset, end in intervals)
+    gap = median([later - earlier for earlier, later in pairwise(onsets)] or [math.inf])
+    if onsets[0] > max(length, 3600) and last < 2 * onsets[0]:
+        unit = "times of day"
+    elif last > 150 * length or (last > length and duration > max(20 * gap, 99)):
+        unit = "milliseconds"
+    elif last > 40 * length:
+        unit = "milliseconds, frames, or minutes that a spreadsheet took for hours"
+    elif 0 < last < min(length / 900, 1) and any(round(end, 3) != end for _, end in intervals):
+        unit = "a spreadsheet's fractions of a day"
+    else:
+        return
+    raise InputError(
+        f"{table}: its times run to {last:g} in {length:.1f} s of video, so they look like {unit}: "
+        "give them as seconds from the start of the recording."
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mien.files.times import check_are_seconds
 from mien.studies.events import Event
 from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Recording, resting_note
@@ -38,9 +39,7 @@ class EventTable:
         self.conditions = schedule.conditions
         self.extras = list(dict.fromkeys(name for event in events for name in event.extras))
         self.baseline = None if baseline is None else schedule.condition(baseline)
-        self.notes = [
-            f"There are events for '{name}', but no such recording." for name in schedule.unmatched
-        ]
+        self.notes, self._longest = [*schedule.notes], 0.0
         # The recordings in whose events more than one person could be read.
         self.crowded: set[str] = set()
         self._blocks: list[_Block] = []
@@ -48,6 +47,7 @@ class EventTable:
 
     def add(self, recording: Recording) -> None:
         file, events = recording.file, self.schedule.events[recording.file]
+        self._longest = max(self._longest, recording.start + recording.length)
         if not events:
             self.notes.append(f"{file} has no events.")
             return
@@ -92,6 +92,9 @@ class EventTable:
 
     def finish(self) -> pd.DataFrame:
         """A row for each recording, person and event."""
+        for events in self.schedule.events.values():
+            intervals = [(event.onset, event.offset) for event in events]
+            check_are_seconds(self.schedule.table, intervals, self._longest)
         if self.baseline is not None:
             self._find_baselines()
         rows = [(block, e) for block in self._blocks for e in self.schedule.events[block.file]]

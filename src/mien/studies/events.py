@@ -1,23 +1,21 @@
 """A table of events, as labs type it or as BIDS lays it down."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mien.datasets.classes import one_spelling
 from mien.datasets.label_table import PERSON_HEADINGS
 from mien.errors import InputError
 from mien.files import times
-from mien.files.search import walk
-from mien.files.tables import Header, is_missing, read_table
+from mien.files.tables import Header, is_blank, read_header, read_rows
+from mien.studies import bids
 
 SYNONYMS = times.HEADINGS | {
     "condition": "trial_type cond",
     "file": "filename filepath path recording",
     "participant": PERSON_HEADINGS,
 }
-BIDS_ENDING = "_events.tsv"
 
 
 class Event(NamedTuple):
@@ -31,39 +29,71 @@ class Event(NamedTuple):
     extras: dict[str, str | None]
 
 
-def read_events(path: Path, taken: Collection[str]) -> list[Event]:
-    """The events of one table, or of each BIDS events file in a folder.
+def read_events(path: Path, recordings: Sequence[str], taken: Collection[str]) -> list[Event]:
+    """The events of one table, or of the tables in a BIDS folder.
 
     Another column whose name is among the `taken` is carried through with "event_" before it.
     """
-    if not path.is_dir():
-        events = _read_table(path, taken)
+    if path.is_dir():
+        events = [*_of_tables(bids.tables_under(path), path, recordings, taken)]
+    elif bids.is_table(path) and _names_decide(path, recordings):
+        events = [*_of_tables([path], path.parent, recordings, taken)]
     else:
-        tables = [each for each in walk(path) if each.name.endswith(BIDS_ENDING)]
-        events = [
-            _named_by(table, event) for table in tables for event in _read_table(table, taken)
-        ]
+        events = _read_table(path, taken)
     if not events:
         raise InputError(f"{path}: it holds no events.")
-    spelling = one_spelling(event.condition for event in events if event.condition)
-    return [event._replace(condition=spelling.get(event.condition or "")) for event in events]
+    return events
 
 
-def _named_by(table: Path, event: Event) -> Event:
-    """In BIDS, a table's name says whose events it has, and of which recording."""
-    name = table.name.removesuffix(BIDS_ENDING)
-    subject = name.partition("_")[0] if name.startswith("sub-") else ""
-    return event._replace(file=event.file or name, participant=event.participant or subject)
+def _names_decide(table: Path, recordings: Sequence[str]) -> bool:
+    """Whether a lone BIDS table goes by entities. Recordings may be named in another way."""
+    is_of_one_among_many = bids.participant_of(table.name) and len(recordings) > 1
+    return bool(is_of_one_among_many) or any(map(bids.participant_of, recordings))
+
+
+def _of_tables(
+    tables: list[Path], root: Path, recordings: Sequence[str], taken: Collection[str]
+) -> Iterator[Event]:
+    named = [table for table in tables if bids.is_table(table)]
+    # Any other, such as p01_events.tsv, is named after its recording.
+    others = {t: [t.name.removesuffix(f"_{bids.ENDING}")] for t in tables if not bids.is_table(t)}
+    for table, files in (bids.applicable(named, root, recordings) | others).items():
+        for event in _read_table(table, taken):
+            if event.file or (event.participant and table in named):
+                yield event
+            else:
+                yield from (event._replace(file=file) for file in files or [table.name])
+
+
+def _header(path: Path) -> Header:
+    """The table's columns, where any that is not among the `SYNONYMS` is carried through."""
+    if not bids.is_table(path):
+        return read_header(path, ["onset"], SYNONYMS)
+    # No other column may displace what BIDS' own columns, or the table's name, have settled.
+    typed = read_header(path, ["onset"], {"onset": SYNONYMS["onset"]}).columns
+    settled = {
+        "offset": "duration" in typed,
+        "condition": "trial_type" in typed,
+        "file": path.name != bids.ENDING,
+        "participant": bool(bids.participant_of(path.name)),
+    }
+    header = read_header(path, ["onset"], {c: w for c, w in SYNONYMS.items() if not settled.get(c)})
+    renamed = {c: f"event_{c}" for c in settled if settled[c]} | {"trial_type": "condition"}
+    columns = [renamed.get(column, column) for column in header.columns]
+    headings = [
+        renamed.get(c, heading) for c, heading in zip(header.columns, header.headings, strict=True)
+    ]
+    return header._replace(columns=columns, headings=headings)
 
 
 def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
-    header, lazy_rows = read_table(path, ["onset"], SYNONYMS)
+    header = _header(path)
     if not {"offset", "duration"} & {*header.columns}:
         raise InputError(f"{path}: the table has neither the column 'offset' nor 'duration'.")
     # BIDS lets trial_type be left out. A lab's table without it has it under some other name.
-    if "condition" not in header.columns and not path.name.endswith("events.tsv"):
+    if "condition" not in header.columns and not path.name.endswith(bids.ENDING):
         raise InputError(f"{path}: the table has no column 'condition' or 'trial_type'.")
-    rows, extras = list(lazy_rows), _extra_columns(header, taken)
+    rows, extras = list(read_rows(path, header)), _extra_columns(header, taken)
     decimal_comma = header.delimiter == ";" or times.has_decimal_commas([row.cells for row in rows])
     names = [c for c in ("file", "participant") if any(row.cells.get(c) for row in rows)]
     events = []
@@ -79,7 +109,7 @@ def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
             Event(
                 cells.get("file", ""),
                 cells.get("participant", ""),
-                None if is_missing(condition) else condition,
+                None if is_blank(condition) else condition,
                 *times.interval(cells, where, decimal_comma),
                 {name: _carried(cells[column], decimal_comma) for column, name in extras.items()},
             )
@@ -97,7 +127,7 @@ def _extra_columns(header: Header, taken: Collection[str]) -> dict[str, str]:
 
 def _carried(cell: str, decimal_comma: bool) -> str | None:
     """A cell as it was typed, but with a number in the form that pandas and R read."""
-    if is_missing(cell):
+    if is_blank(cell):
         return None
     if re.fullmatch(r"[-\u2212]?\d+([.,]\d+)?" if decimal_comma else r"\u2212[\d.]+", cell):
         return cell.replace(",", ".").replace("\u2212", "-")

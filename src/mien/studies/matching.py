@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mien.datasets.classes import fold, identifier
-from mien.errors import InputError, known_name
+from mien.datasets.classes import fold, identifier, one_spelling, spelling_notes
+from mien.datasets.label_table import PICTURED_HEADINGS
+from mien.errors import InputError, MienError, known_name
 from mien.media import is_video
+from mien.studies import bids
 from mien.studies.events import Event
 
 
 class Schedule(NamedTuple):
     """Each recording's events and participant, and the table's names that fit no recording."""
 
+    table: str
     events: dict[str, list[Event]]
     participants: dict[str, str]
     unmatched: list[str]
+    notes: list[str]
 
     @property
     def conditions(self) -> list[str]:
@@ -26,7 +30,11 @@ class Schedule(NamedTuple):
 
     def condition(self, name: str) -> str:
         """The condition of this name, as the table spells it."""
+        if name in self.conditions:
+            return name
         by_key = {fold(each): each for each in self.conditions}
+        if sum(fold(each) == fold(name) for each in self.conditions) > 1:
+            raise MienError(f"Several conditions are spelt like '{name}', so give its exact case.")
         return by_key[known_name(by_key, fold(name), "condition")]
 
 
@@ -72,21 +80,55 @@ def _without_suffix(file: str) -> str:
 
 
 def _default_participants(files: Sequence[str]) -> dict[str, str]:
-    """Each recording's stem or, if those are not all different, its path."""
+    """Each recording's BIDS subject, or its stem or, if those are not all different, its path."""
     stems = {file: PurePosixPath(_without_suffix(file)).name for file in files}
-    return stems if len({*stems.values()}) == len(files) else {file: file for file in files}
+    are_different = len({*stems.values()}) == len(files)
+    return {f: bids.participant_of(f) or (stems[f] if are_different else f) for f in files}
+
+
+def _check_one_path_each(found: dict[str, str | None], table: str) -> None:
+    """Two names of one recording must not differ in their folders."""
+    longest: dict[str, str] = {}
+    for name in sorted(found, key=lambda name: (-len(_steps(name)), name)):
+        if file := found[name]:
+            folders, others = _steps(name)[:-1], _steps(longest.setdefault(file, name))[:-1]
+            if folders and others[-len(folders) :] != folders:
+                raise InputError(
+                    f"{table}: both '{longest[file]}' and '{name}' would be {file}, so run predict "
+                    "from the folder above them, or keep the events of only one."
+                )
+
+
+def _check_no_hidden_participant(events: Sequence[Event], index: _Index, table: str) -> None:
+    """A column that may be about the stimulus is never used, but nor is it passed over unsaid."""
+    unnamed = [event for event in events if not (event.file or event.participant)]
+    for column in unnamed[0].extras if unnamed else ():
+        if (
+            re.sub(r"[ _-]?id$", "", column.lower().removeprefix("event_"))
+            in PICTURED_HEADINGS.split()
+        ):
+            values = {event.extras.get(column) or "" for event in unnamed}
+            if any(value and index.find(value) for value in values):
+                raise InputError(
+                    f"{table}: its column '{column.removeprefix('event_')}' could name the "
+                    "participant or someone in the stimulus, so call it 'participant' or "
+                    "'stimulus'."
+                )
 
 
 def schedule(events: Sequence[Event], files: Sequence[str], table: str) -> Schedule:
     index, participants = _Index(files, table), _default_participants(files)
     found = {name: index.find(name) for name in {e.file or e.participant for e in events} if name}
+    _check_one_path_each(found, table)
+    _check_no_hidden_participant(events, index, table)
+    conditions = one_spelling(event.condition for event in events if event.condition)
     by_file: dict[str, list[Event]] = {file: [] for file in files}
     named: dict[str, str] = {}
     spelling: dict[str, str] = {}
     for event in events:
         name = event.file or event.participant
         for file in filter(None, [found[name]] if name else files):
-            by_file[file].append(event)
+            by_file[file].append(event._replace(condition=conditions.get(event.condition or "")))
             if not event.participant:
                 continue
             participant = spelling.setdefault(identifier(event.participant), event.participant)
@@ -100,4 +142,6 @@ def schedule(events: Sequence[Event], files: Sequence[str], table: str) -> Sched
             f"{table}: no event is of a recording in the results, which have {files[0]} where the "
             f"table has '{unmatched[0]}'."
         )
-    return Schedule(by_file, participants | named, unmatched)
+    notes = [f"There are events for '{name}', but no such recording." for name in unmatched]
+    notes += [f"The conditions {note}" for note in spelling_notes(conditions)]
+    return Schedule(table, by_file, participants | named, unmatched, notes)

@@ -179,7 +179,8 @@ def summarize(
             *loader.measures,
             *(m + CHANGE for m in loader.measures),
         }
-        matched = schedule(read_events(Path(events), taken), loader.store.files, str(events))
+        files = loader.store.files
+        matched = schedule(read_events(Path(events), files, taken), files, str(events))
         rest = matched.condition(rest) if isinstance(rest, str) else rest
     if rest is not None:
         loader = replace(loader, rests=find_rests(loader, rest, matched))
