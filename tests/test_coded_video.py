@@ -29,6 +29,12 @@ def clip(tmp_path):
         '"#file:///C:/lab/talk.mp4 -- offset: 0, duration: 2.000"\n\nface\t\t0.5\t1.5\thappy\n',
         "face\t\t0.5\t1.5\t1.0\thappy\ttalk.eaf\tC:/lab/talk.eaf\n",
         "Begin Time - msec\tEnd Time - msec\tDuration - msec\tface\n500\t1500\t1000\thappy\n",
+        '"Begin Time - msec","End Time - msec","emotion","File"\n500,1500,"happy","talk.eaf"\n',
+        '"face","",00:00:00.500,0.5,00:00:01.500,1.5,"happy","Lips, raised"\n',
+        "face\t\t0.5\t1.5\t1.0\thappy\tThe lip corners rise\ttalk.eaf\n",
+        "face\t00:00:00.500\t0.500\t00:00:01.500\t1.500\thappy\ttalk.eaf\n",
+        '"#file:///C:/lab/talk.mp4 -- offset: 500"\n\nface\t\t0.0\t1.0\thappy\n',
+        '"#file:///talk.wav -- offset: 9"\n"#file:///a/talk.mp4 -- offset: 0"\n500\t1500\thappy\n',
     ],
 )
 def test_tables_and_elans_exports(text, clip):
@@ -37,6 +43,23 @@ def test_tables_and_elans_exports(text, clip):
         ("talk.mp4", 0.75, "happiness", None),
         ("talk.mp4", 1.25, "happiness", None),
     ]
+
+
+def test_an_export_of_several_files_with_numbers_and_quotes_as_values(clip):
+    for folder in ("day 1", "day 2"):
+        write_clip(clip.parent / folder / "p.mp4", [scene(size=(64, 64))] * 50)
+    clip.with_name("codes.txt").write_text(
+        '"#a.eaf"\n"#file:///C:/day%202/p.mp4 -- offset: 1000"\nface\t07\t0\t500\t"fake\n\n'
+        '"#talk.eaf"\nface\t8\t1000\t1500\t2\n'
+    )
+    data = mien.load_dataset(clip.with_name("codes.txt"))
+    assert intervals(data) == [("p.mp4", 1.25, '"fake', "7"), ("talk.mp4", 1.25, "2", "8")]
+    assert data.examples[0].image.path.parent.name == "day 2"
+
+
+def test_the_stimulus_is_not_taken_for_the_person_in_a_recording(clip):
+    clip.with_name("codes.csv").write_text("file,actor,onset,offset,label\ntalk,eve,0,1,sad\n")
+    assert mien.load_dataset(clip.with_name("codes.csv")).subjects is None
 
 
 def test_each_example_is_the_frame_on_show_and_one_past_the_end_is_named(clip):
@@ -60,6 +83,7 @@ def test_a_long_video_is_opened_a_few_times_however_many_its_intervals(tmp_path)
     [
         ("file,label\ntalk.mp4,sad\n", "needs an onset and an offset"),
         ("file,onset,offset,label\ngone,0,1,sad\n", "there is no video 'gone'"),
+        ("file,onset,offset,label\ntalk,500,1500,sad\n", "look like milliseconds"),
         ("face\t\t0.0\t1.0\tsad\nspeech\t\t0.5\t1.5\thello\n", "overlaps that of line 1"),
         ("Begin Time - msec\tEnd Time - msec\tface\tspeech\n0\t9\ta\tb\n", "export only the tier"),
     ],

@@ -1,18 +1,74 @@
-"""ELAN's tab-delimited export, as the rows of a label table."""
+"""ELAN's exports, delimited by tabs or commas, as the rows of a label table."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mien.errors import InputError
 from mien.files.tables import Row, open_table
+from mien.media import is_video
 
-_TIME = re.compile(r"\d+(:\d\d){2,3}([.,]\d+)?|\d+([.,]\d+)?")
-_MEDIA_LINE = re.compile(r"#file:(.*?) -- ")
-_TIME_HEADING = re.compile(r"(Begin Time|End Time|Duration)( - .*)?")
+# The ways in which ELAN writes a time, in the order of its columns.
+_CLOCK, _SECONDS, _MILLISECONDS, _FRAMES = _FORMATS = (
+    r"\d+:\d\d:\d\d[.,]\d+",
+    r"\d+[.,]\d+",
+    r"\d+",
+    r"\d+(:\d\d){3}",
+)
+_TIME = re.compile("|".join(_FORMATS))
+_MEDIA = re.compile(r"#(?:file:/*(?=/))?(.*?) -- offset: (-?\d+)")
+_TIME_HEADING = re.compile(r"(Begin Time|End Time|Duration) - .*")
 _FILE_HEADINGS = ("File", "File Path")
+
+
+class _Line(NamedTuple):
+    """An annotation's cells, with the video that it is of and the second at which that begins."""
+
+    number: int
+    cells: list[str]
+    file: str
+    origin: float
+
+
+class _Layout(NamedTuple):
+    """Rows have `start` names, and then `kinds` times (begin, end, duration) in each format."""
+
+    start: int
+    kinds: int
+    formats: tuple[str, ...]
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.kinds * len(self.formats)
+
+    def interval(self, cells: Sequence[str]) -> tuple[float, float] | None:
+        """The row's begin and end, if its times fit this layout and agree with each other."""
+        times, count = cells[self.start : self.stop], len(self.formats)
+        if len(cells) <= self.stop or not all(map(re.fullmatch, self.formats * self.kinds, times)):
+            return None
+        readings = [
+            [_seconds(time) for time in times[place::count]]
+            for place, form in enumerate(self.formats)
+            if form != _FRAMES
+        ]
+        begin, end, *_ = readings[0]
+        expected = begin, end, end - begin
+        agree = all(
+            abs(a - b) < 0.002 for each in readings for a, b in zip(each, expected, strict=False)
+        )
+        return (begin, end) if agree and begin < end else None
+
+
+def _seconds(time: str) -> float:
+    if time.isdecimal():
+        return float(time) / 1000
+    return sum(
+        60**n * float(part) for n, part in enumerate(time.replace(",", ".").split(":")[::-1])
+    )
 
 
 def read_elan(path: Path) -> list[Row] | None:
@@ -20,72 +76,70 @@ def read_elan(path: Path) -> list[Row] | None:
 
     The file is empty where the export names none.
     """
-    with open_table(path) as text:
-        lines = list(enumerate(csv.reader(text, delimiter="\t"), 1))
-    media = [match[1] for _, cells in lines if cells and (match := _MEDIA_LINE.match(cells[0]))]
-    lines = [(n, cells) for n, cells in lines if any(cells) and not cells[0].startswith("#")]
-    if not lines:
+    if path.suffix.lower() == ".eaf":
+        raise InputError(f"{path}: export its tier from ELAN as tab-delimited text, and name that.")
+    lines = _lines(path)
+    if (first := next(lines, None)) is None:
         return None
-    if lines[0][1][0].startswith("Begin Time - "):
-        rows = list(_with_a_column_for_each_tier(path, lines[0][1], lines[1:]))
-    elif _times_in(lines[0][1]):
-        rows = [_with_a_tier_in_each_row(path, line, cells) for line, cells in lines]
-    else:
-        return None
-    for _, cells in rows:
-        cells["file"] = cells["file"] or (PureWindowsPath(unquote(media[0])).name if media else "")
-    return rows
-
-
-def _times_in(cells: list[str]) -> list[str]:
-    """The times in a row of: tier, perhaps a participant, times, annotation, perhaps its file."""
-    cells = [cell for cell in cells if not cell.lower().endswith(".eaf")]
-    # The participant's column is there by default, and a tier's name is never a time.
-    for times in (cells[2:-1], cells[1:-1]):
-        if len(times) >= 2 and all(map(_TIME.fullmatch, times)):
-            return times
-    return []
-
-
-def _interval(path: Path, line: int, times: list[str]) -> dict[str, str]:
-    """Each time comes in every chosen format: hh:mm:ss.ms, seconds, or whole milliseconds."""
-    clock = [time for time in times if time.count(":") == 2]
-    decimal = [time.replace(",", ".") for time in times if ":" not in time and not time.isdecimal()]
-    whole = [f"{int(time)}e-3" for time in times if time.isdecimal()]
-    for begin_end_duration in (clock, decimal, whole):
-        if len(begin_end_duration) >= 2:
-            return dict(zip(("onset", "offset"), begin_end_duration, strict=False))
-    raise InputError(
-        f"{path}, line {line}: export the begin and end times, as hh:mm:ss.ms or ss.msec."
-    )
-
-
-def _with_a_tier_in_each_row(path: Path, line: int, cells: list[str]) -> Row:
-    times = _times_in(cells)
-    sources = [PureWindowsPath(cell).stem for cell in cells if cell.lower().endswith(".eaf")]
-    own = cells[: len(cells) - len(sources)]
-    participant = own[1] if len(own) - len(times) > 2 else ""
-    named = {
-        "file": next(iter(sources), ""),
-        "label": own[-1].strip(),
-        "subject": participant.strip(),
-    }
-    return Row(line, named | _interval(path, line, times))
-
-
-def _with_a_column_for_each_tier(
-    path: Path, headings: list[str], lines: list[tuple[int, list[str]]]
-) -> Iterator[Row]:
-    tiers = [h for h in headings if h and not (_TIME_HEADING.fullmatch(h) or h in _FILE_HEADINGS)]
-    if len(tiers) != 1:
-        raise InputError(f"{path}: export only the tier with the labels, not {', '.join(tiers)}.")
-    for line, values in lines:
-        cells = dict(zip(headings, values, strict=False))
-        times = [
-            cells[h] for h in cells if _TIME_HEADING.fullmatch(h) and _TIME.fullmatch(cells[h])
+    if _TIME_HEADING.fullmatch(first.cells[0]):
+        tiers = [
+            h for h in first.cells if h and not (_TIME_HEADING.fullmatch(h) or h in _FILE_HEADINGS)
         ]
-        named = {
-            "file": PureWindowsPath(cells.get("File", "")).stem,
-            "label": cells.get(tiers[0], ""),
-        }
-        yield Row(line, named | _interval(path, line, times))
+        if len(tiers) != 1:
+            raise InputError(
+                f"{path}: export only the tier with the labels, and no descriptions, not "
+                f"{', '.join(tiers)}."
+            )
+        return _rows(path, [*lines])
+    has_times = sum(bool(_TIME.fullmatch(cell)) for cell in first.cells[:4]) >= 2
+    return _rows(path, [first, *lines]) if has_times else None
+
+
+def _lines(path: Path) -> Iterator[_Line]:
+    """Each line with several cells. The lines above it, or its last cells, name its recording."""
+    file, origin, is_after_rows = "", 0.0, False
+    with open_table(path) as text:
+        for number, line in enumerate(text, 1):
+            line = line.rstrip("\r\n")
+            # With tabs, ELAN quotes nothing, so a quotation mark is part of the value.
+            cells = line.split("\t") if "\t" in line else next(csv.reader([line]), [])
+            cells = [cell.strip() for cell in cells]
+            note = cells[0].strip('"') if cells and not any(cells[1:]) else None
+            if note is None and any(cells):
+                source = next((cell for cell in reversed(cells) if _is_eaf(cell)), None)
+                own = file or (PureWindowsPath(source).stem if source else "")
+                yield _Line(number, [c for c in cells if not _is_eaf(c)], own, origin)
+                is_after_rows = True
+            elif note:
+                if is_after_rows:
+                    file, origin, is_after_rows = "", 0.0, False
+                if _is_eaf(note):
+                    file = PureWindowsPath(note.removeprefix("#")).stem
+                elif (media := _MEDIA.match(note)) and is_video(media[1]) and not is_video(file):
+                    file, origin = unquote(media[1]), int(media[2]) / 1000
+
+
+def _is_eaf(cell: str) -> bool:
+    return cell.lower().endswith(".eaf")
+
+
+def _rows(path: Path, lines: list[_Line]) -> list[Row]:
+    """A name or a value can look like a time, so all the rows together settle the layout."""
+    subsets = [each for count in (1, 2, 3, 4) for each in combinations(_FORMATS, count)]
+    layouts = [
+        _Layout(*each) for each in product((0, 1, 2), (2, 3), subsets) if each[2] != (_FRAMES,)
+    ]
+    rows = []
+    for line in lines:
+        if not (layouts := [each for each in layouts if each.interval(line.cells)]):
+            raise InputError(
+                f"{path}, line {line.number}: export the begin and end times, as hh:mm:ss.ms or "
+                "ss.msec, and do not edit them."
+            )
+    layout = max(layouts, key=lambda each: (each.stop - each.start, each.start))
+    for number, cells, file, origin in lines:
+        onset, offset = (f"{origin + time:.3f}" for time in layout.interval(cells) or ())
+        # A vocabulary's description may follow the value.
+        named = {"file": file, "label": cells[layout.stop], "onset": onset, "offset": offset}
+        rows.append(Row(number, named | {"subject": cells[1] if layout.start == 2 else ""}))
+    return rows

@@ -3,7 +3,8 @@
 import os
 from collections import Counter
 from functools import cached_property
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PureWindowsPath
 
 from mien.datasets.classes import fold
 from mien.errors import InputError
@@ -17,6 +18,7 @@ class Locator:
     def __init__(self, table: Path) -> None:
         self._table, self._root = table, table.parent
         self._listings: dict[Path, dict[str, str]] = {}
+        self._foreign: dict[Path, str] = {}
 
     def file(self, name: str) -> Path:
         """The file of this name. If there is none, that shows when it is read."""
@@ -39,8 +41,18 @@ class Locator:
         """The video with this path, name or stem. With none, the table's namesake or only one."""
         if name and os.path.isfile(path := self.file(name)):  # noqa: PTH113
             return path
-        wanted = fold(name or self._table.stem)
+        # A whole path is from the coder's machine, where only its end may be the same.
+        is_foreign = bool(PureWindowsPath(name).root)
+        wanted = fold(PureWindowsPath(name).name if is_foreign else name or self._table.stem)
         found = [path for path in self._videos if wanted in (fold(path.name), fold(path.stem))]
+        if is_foreign and found:
+            shared = {path: _shared_steps(name, path) for path in found}
+            found = [path for path in found if shared[path] == max(shared.values())]
+            if len(found) == 1 and (other := self._foreign.setdefault(found[0], name)) != name:
+                raise InputError(
+                    f"{where}: both {other} and {name} could be {found[0]}, so keep the videos in "
+                    "their folders."
+                )
         if not name and not found:
             found = self._videos
         if len(found) == 1:
@@ -51,3 +63,9 @@ class Locator:
             )
         count = "more than one video" if found else "no video"
         raise InputError(f"{where}: there is {count} '{name}' in the table's folder.")
+
+
+def _shared_steps(name: str, path: Path) -> int:
+    """How many folders and names two paths end in alike."""
+    pairs = zip(reversed(PureWindowsPath(name).parts), reversed(path.parts), strict=False)
+    return len([*takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), pairs)])
