@@ -1,20 +1,32 @@
 """Intervals and tests that treat people, not images, as the independent units."""
 
 import numpy as np
+from scipy.special import betaincinv, stdtrit
 
-RESAMPLES = 2000
 PERMUTATIONS = 20_000
 
 
-def intervals(hits: np.ndarray, totals: np.ndarray, seed: int) -> np.ndarray:
-    """95% bootstrap intervals of accuracy and mean recall, from (units, classes) counts."""
-    # Drawing how many of each kind of unit is as quick for 30,000 units as for 30.
-    kinds, counts = np.unique(np.stack([hits, totals], axis=1), axis=0, return_counts=True)
-    draws = np.random.default_rng(seed).multinomial(len(hits), counts / len(hits), RESAMPLES)
-    right, seen = np.moveaxis(np.tensordot(draws.astype(float), kinds, 1), 1, 0)
-    accuracy = right.sum(axis=1) / seen.sum(axis=1)
-    recall = (right / seen.clip(1)).sum(axis=1) / np.count_nonzero(seen, axis=1)
-    return np.percentile([accuracy, recall], [2.5, 97.5], axis=1).T
+def interval(hits: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of the mean recall, from (units, classes) counts of hits and of images.
+
+    It is Clopper and Pearson's, for the number of independent images that the units are worth
+    (Korn and Graubard 1998). Unlike a bootstrap, that still covers with two or three people.
+    """
+    units, sizes = len(hits), totals.sum(axis=0)
+    if units < 2:
+        return 0.0, 1.0  # One person says nothing of the spread between people.
+    hits, totals, sizes = hits[:, sizes > 0], totals[:, sizes > 0], sizes[sizes > 0]
+    recalls = hits.sum(axis=0) / sizes
+    score, residuals = recalls.mean(), ((hits - totals * recalls) / sizes).mean(axis=1)
+    variance = units / (units - 1) * (residuals @ residuals)
+    worth = len(sizes) ** 2 / (1 / sizes).sum()
+    if variance > 1e-12:
+        worth = min(worth, score * (1 - score) / variance)
+    worth *= (stdtrit(sizes.sum() - 1, 0.975) / stdtrit(units - 1, 0.975)) ** 2
+    right, wrong = worth * score, worth * (1 - score)
+    low = betaincinv(right, wrong + 1, 0.025) if right else 0
+    high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
+    return float(low), float(high)
 
 
 def sign_flip_test(differences: np.ndarray, seed: int) -> float:

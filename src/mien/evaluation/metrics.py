@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import metrics
 
 from mien.datasets.dataset import Example
-from mien.resampling import intervals
+from mien.resampling import interval
 
 NO_ANSWER = -1
 CALIBRATION_BINS = 15
@@ -31,7 +31,7 @@ class Evaluation:
         The index of the likeliest class and its probability; -1 and 0 where no face was found,
         which counts as wrong.
     units : (images,) array
-        What intervals resample: each image's person, recording or group of duplicates.
+        What counts as independent: each image's person, recording or group of duplicates.
     unit
         Which of those they are: "person", "recording" or "image".
     test, degrade
@@ -170,21 +170,15 @@ class Evaluation:
         """What each unit adds to the mean recall."""
         return self._by_unit[0] @ (self.chance / self.support.clip(1))
 
-    @cached_property
-    def _intervals(self) -> list[list[float]]:
-        if self._by_unit.shape[1] < 2:
-            return [[0.0, 1.0]] * 2  # One person says nothing of the spread between people.
-        return intervals(self._by_unit[0], self._by_unit[1], self.seed).tolist()
-
     @property
     def interval(self) -> tuple[float, ...]:
         """The 95% interval of the mean recall."""
-        return tuple(self._intervals[1])
+        return interval(*self._by_unit)
 
     @property
     def accuracy_interval(self) -> tuple[float, ...]:
         """The 95% interval of the accuracy."""
-        return tuple(self._intervals[0])
+        return interval(*self._by_unit.sum(axis=2, keepdims=True))
 
     @property
     def calibration(self) -> np.ndarray:
