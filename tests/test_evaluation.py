@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from samples import CLASSES, PHOTO, class_folders, save, texture
+from samples import CLASSES, PHOTO, class_folders, run, save, texture, write_table
 from sklearn import metrics
 
 import mien
 from mien.datasets import Example
 from mien.methods.recipes import RECIPES
-from mien.resampling import holm, intervals, sign_flip_test
+from mien.resampling import holm, interval, sign_flip_test
 
 METHODS = ["lbp", *RECIPES]
 
@@ -128,8 +128,44 @@ def test_metrics_agree_with_scikit_learn(data):
 
 def test_the_interval_is_over_people_not_images():
     totals = np.full((10, 1), 100)
-    by_person = intervals(totals * (np.arange(10)[:, None] % 2), totals, 0)[0]
-    assert by_person.tolist() == pytest.approx([0.2, 0.8])
+    by_person = interval(totals * (np.arange(10)[:, None] % 2), totals)
+    assert by_person == pytest.approx([0.14, 0.86], abs=0.01)
+
+
+@pytest.mark.parametrize("people", [2, 3, 5, 10, 40])
+@pytest.mark.parametrize(("truth", "likeness"), [(0.69, 5), (0.69, 500), (0.93, 15)])
+def test_intervals_cover_however_few_the_people(people, truth, likeness):
+    random, totals = np.random.default_rng(people), np.full((people, 7), 3)
+    skills = random.beta(likeness * truth, likeness * (1 - truth), (500, people, 1))
+    lows, highs = np.transpose([interval(hits, totals) for hits in random.binomial(totals, skills)])
+    assert ((lows <= truth) & (truth <= highs)).mean() > 0.93
+    assert people < 40 or (highs - lows).mean() < 0.15
+
+
+def test_one_person_under_two_spellings_does_not_leak_across_sets(tmp_path):
+    rows = []
+    for person, kind in np.ndindex(4, 3):
+        save(texture(person, kind, 0), tmp_path / f"a/{CLASSES[kind]}/00{person}/1.png")
+        other = save(texture(person + 3, kind, 1), tmp_path / f"{person}{kind}.png")
+        rows.append({"file": other.name, "label": CLASSES[kind], "subject": f"00{person + 3}"})
+    result = mien.evaluate(tmp_path / "a", "hog", test=write_table(tmp_path / "b.csv", rows))
+    assert "3 training images were left out" in result.notes[-1]
+
+
+def test_a_label_map_may_be_for_one_of_the_sets(folders, tmp_path):
+    other = class_folders(tmp_path, range(20, 22), classes=("anger", "happiness"))
+    options = "--method hog --label-map pain=anger --classes anger,happiness --json".split()
+    assert '"images": 8' in run("evaluate", folders, "--test", other, *options).stdout
+
+
+def test_reports_state_what_was_done(data, tmp_path):
+    other = class_folders(tmp_path / "other", range(20, 22))
+    result = mien.compare(data, ["hog", "builtin"], test=other, classifier="knn")
+    mien.reports.write_report(result, tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text()
+    assert f"<title>2 methods on {other}, trained on {data.path}" in page
+    assert "(builtin) were tested as they are" in page and "Everything that" not in page
+    assert "classifier=NearestNeighbours in PCASpace" in page
 
 
 def test_the_paired_test_and_its_correction():

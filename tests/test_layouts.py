@@ -30,8 +30,8 @@ NAMED, SPLIT = ["happiness", "sadness"], ["test", "train"]
     ("pattern", "levels", "expected"),
     [
         ("{}/{}/1.png", (["p01", "p02"], FACES), (NAMED, ["p01", "p02"], None)),
-        ("{}/{}/1.png", (FACES, ["ann", "bo"]), (NAMED, ["ann", "bo"], None)),
-        ("all/{}/{}/1.png", (["Ann", "Bo"], FACES), (NAMED, ["ann", "bo"], None)),
+        ("{}/{}/1.png", (FACES, ["Ann", "Bo"]), (NAMED, ["ann", "bo"], None)),
+        ("all/{}/{}/1.png", (["Ann", "Bo"], FACES), (NAMED, ["Ann", "Bo"], None)),
         ("{}/{}/1.png", (["subject_1", "subject_2"], OWN), (OWN, ["subject_1", "subject_2"], None)),
         ("{}/{}/1.png", (["train_set", "test_set"], OWN), (OWN, None, SPLIT)),
         ("{}/{}/1.png", (["train", "eval"], FACES), (NAMED, None, SPLIT)),
@@ -54,11 +54,11 @@ def test_each_level_of_folders_gets_its_role(pattern, levels, expected, tmp_path
 
 
 def test_two_readings_are_refused_with_both_and_an_option_settles_it(tmp_path):
-    lay_out(tmp_path, "{}/{}/1.png", ["ann", "bo"], OWN)
+    lay_out(tmp_path, "{}/{}/1.png", ["Ann", "Bo"], OWN)
     both = "--layout class/person if the classes are ann, bo; or --layout person/class if"
     with pytest.raises(InputError, match=both):
         load_dataset(tmp_path)
-    assert summary(load_dataset(tmp_path, layout="person/class")) == (OWN, ["ann", "bo"], None)
+    assert summary(load_dataset(tmp_path, layout="person/class")) == (OWN, ["Ann", "Bo"], None)
     with pytest.raises(MienError, match="must name each level"):
         load_dataset(tmp_path, layout="person/person")
 
@@ -194,3 +194,22 @@ def test_any_label_table_is_read_or_refused_by_name(tmp_path_factory, header, ro
         assert len(load_dataset(table)) > 0
     except InputError as error:
         assert "t.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("layout", "people"),
+    [("any/class/person", ["Ann", "Bo"]), ("class/person", ["Ann", "Bo"]), ("any/class", None)],
+)
+def test_a_layout_may_name_a_wrapper_or_not(layout, people, tmp_path):
+    lay_out(tmp_path, "all/{}/{}/1.png", ["happy", "sad"], ["Ann", "Bo"])
+    assert summary(load_dataset(tmp_path, layout=layout)) == (
+        ["happiness", "sadness"],
+        people,
+        None,
+    )
+
+
+def test_a_layout_that_fits_with_and_without_a_wrapper_is_refused(tmp_path):
+    lay_out(tmp_path, "all/{}/{}/1.png", ["pain", "calm"], ["Ann", "Bo"])
+    with pytest.raises(InputError, match="a word for each of its 3 levels"):
+        load_dataset(tmp_path, layout="any/class")

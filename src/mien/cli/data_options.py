@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -84,7 +85,7 @@ class RunOptions:
     detector: options.DetectorName = None
     min_face: options.MinFace = None
     yunet_file: options.YunetFile = None
-    seed: Annotated[int, Option(metavar="N", help="Seeds the folds and the intervals.")] = 0
+    seed: Annotated[int, Option(metavar="N", help="Seeds the folds.")] = 0
     jobs: options.Jobs = None
     scheduler: options.Scheduler = None
 
@@ -116,7 +117,7 @@ class Data:
         self, outputs: Iterable[tuple[OutputKind, Path | None]], tests: Sequence[Path] = ()
     ) -> list["Dataset"]:
         """List the set and any to test on, say what each holds, and check the outputs' names."""
-        from mien.datasets import load_dataset
+        from mien.datasets.loading import load_together
         from mien.jobs import log
 
         paths, patterns = [self.path, *tests], self.reading.subject_pattern or [""]
@@ -126,10 +127,7 @@ class Data:
             "label_map": ",".join(self.reading.label_map or ())
         }
         del shared["subject_pattern"]
-        sets = [
-            load_dataset(path, subject_pattern=patterns[index % len(patterns)], **shared)
-            for index, path in enumerate(paths)
-        ]
+        sets = load_together([*zip(paths, cycle(patterns))], **shared)
         check_outputs(outputs, [self.running.yunet_file, *(f for data in sets for f in data.files)])
         for data in sets:
             log.info("%s", data.describe())

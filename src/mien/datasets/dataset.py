@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.datasets.classes import in_order
+from mien.datasets.classes import identifier, in_order
 from mien.errors import InputError
 
 _SPLIT_WORDS = {
@@ -51,6 +51,14 @@ class Example(NamedTuple):
     split: str | None = None
     take: str | None = None
     recording: str = ""
+
+
+def one_name_each(examples: Sequence[Example]) -> list[Example]:
+    """With each person under one spelling of their name: 007 and 7, or KA and ka, are one."""
+    first: dict[str, str] = {}
+    names = dict.fromkeys(example.subject for example in examples)
+    spelling = {name: name and first.setdefault(identifier(name), name) for name in names}
+    return [example._replace(subject=spelling[example.subject]) for example in examples]
 
 
 class Skipped(defaultdict[str, list[str]]):

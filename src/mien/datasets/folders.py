@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mien.datasets.classes import EXPRESSIONS, class_name, fold
+from mien.datasets.classes import EXPRESSIONS, class_name
 from mien.datasets.dataset import Example, Skipped, some_of, split_name
 from mien.errors import InputError, MienError
 
@@ -26,12 +26,35 @@ _MOST = 0.9
 Place = Sequence[str]
 
 
-def places_of(names: Sequence[str]) -> list[Place]:
-    """Each image's folders, without those that an unpacked archive puts around everything."""
-    places: list[Place] = [name.split("/")[:-1] for name in names]
-    while all(len(place) > 1 and place[0] == places[0][0] for place in places):
-        places = [place[1:] for place in places]
-    return places
+def unwrappings(names: Sequence[str]) -> list[list[Place]]:
+    """Each image's folders; and again without each that an archive put around everything."""
+    found: list[list[Place]] = [[name.split("/")[:-1] for name in names]]
+    while all(len(place) > 1 and place[0] == found[-1][0][0] for place in found[-1]):
+        found.append([place[1:] for place in found[-1]])
+    return found
+
+
+def places_for(root: Path, roles: Sequence[str], choices: list[list[Place]]) -> list[Place]:
+    """The unwrapping that a user's layout means, since that may or may not name the wrappers."""
+    level, depth = roles.index(CLASS), len(_levels(choices[0]))
+    if len(roles) == depth or len(choices) == 1:
+        return choices[0]
+    kinds = {
+        number: (role_by_names(levels[level]), levels[level])
+        for number, levels in enumerate(map(_levels, choices))
+        if len(levels) >= len(roles) and len(levels[level]) > 1
+    }
+    for likely in ((CLASS,), (UNKNOWN,), (PERSON, ANY, SPLIT)):
+        fitting = [number for number, (role, _) in kinds.items() if role in likely]
+        if len(fitting) > 1:
+            one, other = (some_of(kinds[number][1]) for number in fitting[:2])
+            raise InputError(
+                f"{root}: the classes could be {one} or {other}, so give --layout a word for each "
+                f"of its {depth} levels of folders."
+            )
+        if fitting:
+            return choices[fitting[0]]
+    return choices[-1]
 
 
 def _levels(places: Sequence[Place]) -> list[list[str]]:
@@ -142,7 +165,7 @@ def read_folders(
         elif PERSON in roles and PERSON not in folders:
             skipped["in no person's folder"].append(name)
         else:
-            person = fold(folders[PERSON]) if PERSON in folders else None
+            person = folders.get(PERSON)
             yield Example(path, name, class_name(folders[CLASS]), person, split)
 
 

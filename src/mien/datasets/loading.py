@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from mien.datasets.classes import class_name, fold, identifier
-from mien.datasets.dataset import Dataset, Example, Skipped, VideoFrame
+import numpy as np
+
+from mien.datasets.classes import class_name, fold, identifier, in_order
+from mien.datasets.dataset import Dataset, Example, Skipped, VideoFrame, one_name_each
 from mien.datasets.layouts import read_file, read_folder
 from mien.datasets.research import ANGLES, Choices, subjects_in_names
 from mien.errors import InputError, MienError, check_whole
@@ -66,32 +68,69 @@ def load_dataset(
     >>> data.classes, len(set(data.subjects))
     (['happiness', 'anger', 'other'], 8)
     """
-    root, wanted = Path(path), [class_name(name) for name in _words(classes or ())]
+    (data,) = load_together(
+        [(Path(path), subject_pattern)],
+        layout,
+        label_map,
+        classes,
+        cropped,
+        angles,
+        neutral,
+        frames,
+    )
+    return data
+
+
+def load_together(
+    sets: Sequence[tuple[Path, str | None]],
+    layout: str | None,
+    label_map: Mapping[str, str] | str | None,
+    classes: Sequence[str] | str | None,
+    cropped: bool,
+    angles: Sequence[str] | str,
+    neutral: bool,
+    frames: int | None,
+) -> list[Dataset]:
+    """Several sets, each with its subject pattern. A class that is named must be in one of them."""
+    wanted = [class_name(name) for name in _words(classes or ())]
     angles = ANGLES if angles == "all" else [angle.upper() for angle in _words(angles)]
     if not {*angles} <= {*ANGLES}:
         raise MienError(f"The angles must be 'all', or some of {','.join(ANGLES)}.")
     if frames is not None:
         frames = check_whole("frames", frames, 1, 10**6)
+    choices = Choices(angles, neutral or "neutral" in wanted, frames)
+    listed = [_list(root, layout, choices) for root, _ in sets]
+    if label_map:
+        listed = _relabelled(listed, _pairs(label_map))
+    if wanted:
+        listed = _keep_classes(listed, wanted)
+    return [
+        _with_cropped(_with_subjects(data, pattern), cropped)
+        for data, (_, pattern) in zip(listed, sets, strict=True)
+    ]
+
+
+def _list(root: Path, layout: str | None, choices: Choices) -> Dataset:
     if not root.exists():
         raise InputError(f"{root}: there is no such file or folder.")
-    skipped, choices = Skipped(), Choices(angles, neutral or "neutral" in wanted, frames)
-    if root.is_dir():
-        data = read_folder(root, layout, choices, skipped)
-    else:
-        data = read_file(root, choices, skipped)
+    skipped = Skipped()
+    data = (
+        read_folder(root, layout, choices, skipped)
+        if root.is_dir()
+        else read_file(root, choices, skipped)
+    )
     if not data.examples:
         raise InputError(
             f"{root}: no labelled images were found. Sort them into a folder for each class, or "
             "list them in a CSV table with the columns file and label."
         )
-    if label_map:
-        data = _relabelled(data, _pairs(label_map))
-    if wanted:
-        data = _keep_classes(data, wanted, skipped)
-    data = _with_subjects(data, subject_pattern)
+    return replace(data, skipped=dict(skipped))
+
+
+def _with_cropped(data: Dataset, cropped: bool) -> Dataset:
     cropped = cropped or data.cropped or is_tiny(data)
     name = "CK+48" if cropped and data.layout == "class folders of CK+" else data.layout
-    return replace(data, layout=name, cropped=cropped, skipped=dict(skipped))
+    return replace(data, layout=name, cropped=cropped)
 
 
 def _words(words: Sequence[str] | str) -> list[str]:
@@ -108,9 +147,16 @@ def _pairs(label_map: Mapping[str, str] | str) -> list[tuple[str, str]]:
     return [(old, new) for old, new in pairs]
 
 
-def _relabelled(data: Dataset, pairs: list[tuple[str, str]]) -> Dataset:
-    present = {identifier(name): name for name in data.classes}
-    spelling = {fold(name): name for name in data.classes}
+def _classes_of(sets: list[Dataset]) -> tuple[list[str], str]:
+    """The classes that any of the sets has, and the sets' names for a message."""
+    classes = in_order(name for data in sets for name in data.classes)
+    return classes, " or ".join(str(data.path) for data in sets)
+
+
+def _relabelled(sets: list[Dataset], pairs: list[tuple[str, str]]) -> list[Dataset]:
+    classes, where = _classes_of(sets)
+    present = {identifier(name): name for name in classes}
+    spelling = {fold(name): name for name in classes}
     renamed: dict[str, str] = {}
     for old, new in pairs:
         key, new = identifier(class_name(old)), class_name(new)
@@ -118,33 +164,32 @@ def _relabelled(data: Dataset, pairs: list[tuple[str, str]]) -> Dataset:
         if renamed.setdefault(key, new) != new:
             raise MienError(f"The label map gives '{old}' two new names.")
     if not renamed.keys() & present.keys():
-        raise MienError(
-            f"The label map names no class of {data.path}, which has {', '.join(data.classes)}."
-        )
+        raise MienError(f"The label map names no class of {where}, which has {', '.join(classes)}.")
     if unknown := [old for old, _ in pairs if identifier(class_name(old)) not in present]:
-        log.warning(
-            "%s has no class %s for the label map to rename.", data.path, ", ".join(unknown)
-        )
-    labels = {name: renamed.get(identifier(name), name) for name in data.classes}
-    return replace(data, examples=[e._replace(label=labels[e.label]) for e in data.examples])
+        log.warning("%s has no class %s for the label map to rename.", where, ", ".join(unknown))
+    labels = {name: renamed.get(identifier(name), name) for name in classes}
+    return [
+        replace(data, examples=[e._replace(label=labels[e.label]) for e in data.examples])
+        for data in sets
+    ]
 
 
-def _keep_classes(data: Dataset, wanted: list[str], skipped: Skipped) -> Dataset:
-    if missing := [name for name in wanted if name not in data.classes]:
-        raise MienError(
-            f"{data.path} has no class '{missing[0]}'; it has {', '.join(data.classes)}."
-        )
-    if others := [example.name for example in data.examples if example.label not in wanted]:
-        skipped["of other classes"] = others
-    return data.subset([example.label in wanted for example in data.examples])
+def _keep_classes(sets: list[Dataset], wanted: list[str]) -> list[Dataset]:
+    classes, where = _classes_of(sets)
+    if missing := [name for name in wanted if name not in classes]:
+        raise MienError(f"{where} has no class '{missing[0]}'; it has {', '.join(classes)}.")
+    for data in sets:
+        if others := [example.name for example in data.examples if example.label not in wanted]:
+            data.skipped["of other classes"] = others
+    return [data.subset(np.isin(data.labels, wanted)) for data in sets]
 
 
 def _with_subjects(data: Dataset, pattern: str | None) -> Dataset:
     if pattern:
         pairs = zip(data.examples, _match_subjects(data.examples, pattern), strict=True)
-        return replace(data, examples=[e._replace(subject=subject) for e, subject in pairs])
+        data = replace(data, examples=[e._replace(subject=subject) for e, subject in pairs])
     if data.subjects is not None:
-        return data
+        return replace(data, examples=one_name_each(data.examples))
     known = subjects_in_names([PurePosixPath(example.name).stem for example in data.examples])
     if known is None:
         return data
@@ -171,7 +216,7 @@ def _match_subjects(examples: Sequence[Example], pattern: str) -> list[str]:
         subject = match and match.group(min(compiled.groups, 1))
         if not subject:
             raise MienError(f"The subject pattern finds no person in '{name}'.")
-        subjects.append(subject.casefold())
+        subjects.append(subject)
     return subjects
 
 

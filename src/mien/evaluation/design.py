@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mien.datasets.dataset import Dataset
+from mien.datasets.dataset import Dataset, one_name_each
 from mien.descriptors.embedding import NetworkOutput
 from mien.errors import MienError
 from mien.evaluation.experiment import Contender, Experiment, Finished, extractors_of
@@ -150,4 +150,6 @@ def _join(train: Cropped, test: Cropped) -> Cropped:
         for split, each in (("train", train), ("test", test))
         for example in each.data.examples
     ]
-    return train.followed_by(test, Dataset(train.data.path, train.data.layout, examples))
+    return train.followed_by(
+        test, Dataset(train.data.path, train.data.layout, one_name_each(examples))
+    )
