@@ -79,3 +79,10 @@ def test_the_lead_has_the_gap_and_what_was_missing(tmp_path):
     citation, gap, counts = score_tables.reproduction_lead(replace(result, headline=low))
     assert citation.startswith("Wang, Li") and "Not reproduced: ours is 12.0 points lower" in gap
     assert "27 images of 3 people" in counts and "1 files could not be read" in counts
+
+
+def test_readings_that_options_changed_are_not_stated(tmp_path):
+    data = lay_out(tmp_path, "JAFFE")
+    result = mien.reproduce("gmrf-saae", data, size=48, settings={"blur": 0, "grids": [1]})
+    assert "size=48, blur=0" in result.notes[0] and len(result.readings) == 2
+    assert not any("128" in text or "blurred" in text for text in result.readings)

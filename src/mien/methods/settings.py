@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from mien.classifiers import LDASpace, NearestCentre, Projected, SpaceVote
 from mien.descriptors import LocalPattern
 from mien.descriptors.histograms import CodeHistogram
 from mien.faces import NETWORK_CROP, Crop
@@ -49,7 +50,7 @@ def all_settings(method: Method) -> dict[str, str]:
     """Every choice that a method holds, as text, with each value where its components differ."""
     found: dict[str, dict[str, None]] = {
         "detector": {method.detector: None},
-        "classifier": {type(method.classifier).__name__: None},
+        "classifier": {_classifier_name(method.classifier): None},
         "size": dict.fromkeys(str(feature.crop.size) for feature in method.features),
     }
     for component in _components(method):
@@ -62,6 +63,19 @@ def all_settings(method: Method) -> dict[str, str]:
         for key, name in _keys(component).items():
             found.setdefault(key, {})[as_text(values.get(name))] = None
     return {key: " and ".join(values) for key, values in found.items()}
+
+
+def _classifier_name(classifier: Any) -> str:
+    """A classifier that works in a space is named with that space."""
+    if not isinstance(classifier, Projected | SpaceVote):
+        return type(classifier).__name__
+    voter = _classifier_name(classifier.voter or NearestCentre())
+    space = type(classifier.space or LDASpace()).__name__
+    return (
+        f"{voter} in {space}"
+        if isinstance(classifier, Projected)
+        else f"{voter} voting in {space}s"
+    )
 
 
 def as_text(value: Any) -> str:

@@ -1,5 +1,7 @@
 """The tables of an evaluation, a comparison and a reproduction."""
 
+from collections.abc import Sequence
+
 from mien.evaluation import Evaluation, Reproduction
 from mien.reports.table import Table, percent
 from mien.splits.protocols import PROTOCOLS
@@ -18,6 +20,16 @@ def setting(evaluation: Evaluation) -> str:
     return (
         f"{protocol.capitalize()}{folds}: {evaluation.images} test images{people}{harm}, "
         f"{evaluation.no_face} with no face found, which count as wrong."
+    )
+
+
+def where(evaluations: Sequence[Evaluation]) -> str:
+    """The sets that gave the figures, for a title."""
+    tests = ", ".join(dict.fromkeys(each.test for each in evaluations if each.test))
+    return (
+        f"on {tests}, trained on {evaluations[0].dataset}"
+        if tests
+        else f"on {evaluations[0].dataset}"
     )
 
 

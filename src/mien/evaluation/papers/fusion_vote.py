@@ -7,17 +7,28 @@ import numpy as np
 from mien.classifiers import SVM, LDASpace, PCASpace, Projected, SpaceVote
 from mien.classifiers.ranking import nested_recalls
 from mien.evaluation.papers.replication import Replication
-from mien.evaluation.papers.reproduction import Paper, Reproduction
+from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
 from mien.methods.recipes import CLASSIFIERS, SCALES
 
 PAPER = Paper(
     "Wang, Li, Wan, Zhang and Wang (2020): Multiparameter space decision voting and fusion "
     "features for facial expression recognition. Computational Intelligence and Neuroscience",
     (
-        "The crop is ours: two eye distances wide, and placed by mien's landmark network.",
-        "LDA has more features than images, so its covariance is shrunk by half.",
-        "HOG and the MB-LBP histogram are scaled to the same variance before they are joined.",
-        "The baselines work on 100 principal components, and their SVM has C = 10.",
+        Reading(
+            "The crop is ours: two eye distances wide, and placed by mien's landmark network.",
+            "width",
+        ),
+        Reading(
+            "LDA has more features than images, so its covariance is shrunk by half.",
+            "shrinkage classifier",
+        ),
+        Reading(
+            "HOG and the MB-LBP histogram are scaled to the same variance before they are joined."
+        ),
+        Reading(
+            "The baselines work on 100 principal components, and their SVM has C = 10.",
+            "components C classifier",
+        ),
     ),
 )
 ROWS = ("fusion-vote", "LBP + SVM", "HOG + SVM", "Gabor + SVM")

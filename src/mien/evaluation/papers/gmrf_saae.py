@@ -4,16 +4,19 @@ from dataclasses import replace
 
 from mien.datasets.classes import in_order
 from mien.evaluation.papers.replication import Replication
-from mien.evaluation.papers.reproduction import Paper, Reproduction
+from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
 
 PAPER = Paper(
     "Li, An and Che (2020): A facial expression recognition model based on texture and shape "
     "features. Traitement du Signal 37(4)",
     (
-        "The paper gives no split, so the survey's is used.",
-        "A crop by the eyes, of 128 pixels, stands in for its skin mask.",
-        "The crop is blurred by 1% of its width, and each fit has an intercept and a ridge of 10.",
-        "The lips' outline comes from mien's landmark network.",
+        Reading("The paper gives no split, so the survey's is used."),
+        Reading("A crop by the eyes, of 128 pixels, stands in for its skin mask.", "size"),
+        Reading(
+            "The crop is blurred by 1% of its width; each fit has an intercept and a ridge of 10.",
+            "blur ridge intercept",
+        ),
+        Reading("The lips' outline comes from mien's landmark network."),
     ),
 )
 GRIDS = (1, 9, 16, 25, 36, 49, 64)

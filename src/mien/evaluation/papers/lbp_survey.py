@@ -9,15 +9,20 @@ from scipy.stats import spearmanr
 
 from mien.descriptors import PATTERNS
 from mien.evaluation.papers.replication import Replication, position_in_group
-from mien.evaluation.papers.reproduction import Paper, Reproduction
+from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
 
 PAPER = Paper(
     "Slimani, Kas, El merabet, Ruichek and Messoussi (2020): Local feature extraction based facial "
     "emotion recognition: a survey. International Journal of Electrical and Computer Engineering",
     (
-        "The paper gives no crop. Ours is two eye distances wide, and is not blurred.",
-        "It gives no C for its SVM. Ours is 1000.",
-        "Half of the 46 definitions are our interpretations of sources that we have not seen.",
+        Reading(
+            "The paper gives no crop. Ours is two eye distances wide, and is not blurred.",
+            "width blur",
+        ),
+        Reading("It gives no C for its SVM. Ours is 1000.", "C classifier"),
+        Reading(
+            "Half of the 46 definitions are our interpretations of sources that we have not seen."
+        ),
     ),
 )
 # Layout: (the column of the paper's results, size, grid). The paper gives no size for CK.

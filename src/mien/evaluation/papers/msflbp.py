@@ -6,17 +6,26 @@ from typing import Any
 import numpy as np
 
 from mien.evaluation.papers.replication import Outcome, Replication
-from mien.evaluation.papers.reproduction import Paper, Reproduction, Row
+from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction, Row
 from mien.methods.method import Method
 
 PAPER = Paper(
     "Yasmin, Pathan, Biswas, Khandaker and Faruque (2020): Development of a robust multi-scale "
     "featured local binary pattern for improved facial expression recognition. Sensors 20(18)",
     (
-        "Its kernels are shown only in figures that we have not seen, so ours are stand-ins.",
-        "It used more images, of more angles and frames, than the set gives by default.",
-        "Procrustes analysis aligns to one consensus, since aligning by class needs the answer.",
-        "There are 8x8 cells, and the classifier sees the square roots of their histograms.",
+        Reading(
+            "Its kernels are shown only in figures that we have not seen, so ours are stand-ins.",
+            "kernels",
+        ),
+        Reading("It used more images, of more angles and frames, than the set gives by default."),
+        Reading(
+            "Procrustes analysis aligns to one consensus, as aligning by class needs the answer.",
+            "alignment",
+        ),
+        Reading(
+            "There are 8x8 cells, and the classifier sees the square roots of their histograms.",
+            "grid root",
+        ),
     ),
 )
 # Class: the paper's precision, recall and F1, as its Table 5 prints them.

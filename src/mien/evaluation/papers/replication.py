@@ -16,7 +16,7 @@ from mien.jobs import progress, run_all, thread_count
 from mien.methods.job import Job
 from mien.methods.method import Method
 from mien.methods.recipes import MethodOptions, make_method
-from mien.methods.settings import settable, with_settings
+from mien.methods.settings import as_text, settable, with_settings
 from mien.splits.protocols import Plan, plan
 
 
@@ -63,7 +63,10 @@ class Replication:
         self._changes = {key: options[key] for key in recipe if options.get(key)}
         self._options = {key: value for key, value in options.items() if key not in recipe}
         self._unused = {*self._changes.get("settings", ())}
-        self.notes = ["The paper's settings were changed by options."] if self._changes else []
+        self._changed = {k: v for k, v in self._changes.items() if k != "settings"}
+        self._changed |= self._changes.get("settings", {})
+        listed = ", ".join(f"{key}={as_text(value)}" for key, value in self._changed.items())
+        self.notes = [f"Options changed the paper's settings: {listed}."] if listed else []
 
     def data(self, layouts: Sequence[str]) -> Dataset:
         """The data set, if it is one that the paper used."""
@@ -179,5 +182,7 @@ class Replication:
                 row, (low, high), len(cropped.data), outcome.new_people.people, no_face
             ),
             citation=paper.citation,
-            readings=paper.readings,
+            readings=tuple(
+                text for text, keys in paper.readings if not self._changed.keys() & keys.split()
+            ),
         )

@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
-class Paper(NamedTuple):
-    """`readings` are our choices where the paper is silent, which could explain a gap."""
+class Reading(NamedTuple):
+    """Our choice where a paper is silent, and the keys of the settings that would change it."""
 
+    text: str
+    keys: str = ""
+
+
+class Paper(NamedTuple):
     citation: str
-    readings: tuple[str, ...]
+    readings: tuple[Reading, ...]
 
 
 class Row(NamedTuple):
