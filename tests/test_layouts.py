@@ -30,7 +30,7 @@ NAMED, SPLIT = ["happiness", "sadness"], ["test", "train"]
     ("pattern", "levels", "expected"),
     [
         ("{}/{}/1.png", (["p01", "p02"], FACES), (NAMED, ["p01", "p02"], None)),
-        ("{}/{}/1.png", (FACES, ["Ann", "Bo"]), (NAMED, ["ann", "bo"], None)),
+        ("{}/{}/1.png", (FACES, ["Ann", "Bo"]), (NAMED, ["Ann", "Bo"], None)),
         ("all/{}/{}/1.png", (["Ann", "Bo"], FACES), (NAMED, ["Ann", "Bo"], None)),
         ("{}/{}/1.png", (["subject_1", "subject_2"], OWN), (OWN, ["subject_1", "subject_2"], None)),
         ("{}/{}/1.png", (["train_set", "test_set"], OWN), (OWN, None, SPLIT)),
@@ -55,7 +55,7 @@ def test_each_level_of_folders_gets_its_role(pattern, levels, expected, tmp_path
 
 def test_two_readings_are_refused_with_both_and_an_option_settles_it(tmp_path):
     lay_out(tmp_path, "{}/{}/1.png", ["Ann", "Bo"], OWN)
-    both = "--layout class/person if the classes are ann, bo; or --layout person/class if"
+    both = "--layout class/person if the classes are Ann, Bo; or --layout person/class if"
     with pytest.raises(InputError, match=both):
         load_dataset(tmp_path)
     assert summary(load_dataset(tmp_path, layout="person/class")) == (OWN, ["Ann", "Bo"], None)
