@@ -64,8 +64,12 @@ def test_tables_as_labs_type_them(events, study_of):
         ("onset,offset,duration,condition\n1,2,5,a\n", "do not add up"),
         ("file,onset,offset,condition\nrec,1,2,a\n", "could be rec/P01.mp4 or rec/P02.mp4"),
         ("onset,duration,condition\n0,3000,rest\n3,3000,funny\n", "look like milliseconds"),
+        ("onset,duration,condition\n0,150,rest\n1,150,funny\n", "look like milliseconds"),
         ("onset,duration,condition\n0,100,a\n1,100,b\n2,100,a\n", "look like milliseconds"),
         ("onset,offset,condition\n0,1.157e-5,a\n1.157e-5,2.315e-5,b\n", "fractions of a day"),
+        ("onset,duration,condition\n0,1,a\n0.0000116,1,b\n", "fractions of a day"),
+        ("onset (ms),duration,condition\n0,1,a\n", "in milliseconds"),
+        ('onset,duration,condition\n0,1,"a\n1,1,b"\n', "line 2: a quotation mark"),
         ("onset,duration,condition\n14:03:20,1,a\n", "look like times of day"),
         ("onset,offset,condition\n0:00:00,0:03:00,a\n", "a spreadsheet took for hours"),
         ("file,onset,offset,condition\na/rec/P01.mp4,0,1,a\nb/rec/P01.mp4,0,1,b\n", "both 'a/"),
@@ -91,12 +95,12 @@ def test_other_columns_are_carried_and_what_does_not_match_is_named(study_of):
 
 
 def test_conditions_keep_their_names_and_only_words_are_pooled(study_of):
-    names = ["NA", "null", "AB", "Ab", "Rest", "rest", "rest", "n/a"]
+    names = ["NA", "null", "AB", "Ab", "No Go", "no go", "no go", "n/a"]
     study = study_of("onset,offset,condition\n" + "".join(f"0,1,{name}\n" for name in names))
-    assert study.statistics.conditions == ["NA", "null", "AB", "Ab", "rest"]
+    assert study.statistics.conditions == ["NA", "null", "AB", "Ab", "no go"]
     assert study.notes == [
         "The conditions 'AB' and 'Ab' were taken for different names.",
-        "The conditions 'Rest' and 'rest' were taken for one name.",
+        "The conditions 'No Go' and 'no go' were taken for one name.",
     ]
 
 
@@ -117,13 +121,14 @@ RUNS = [f"sub-0{n}/beh/sub-0{n}_task-a_run-{run}_video.mp4" for n in (1, 2) for 
         (["task-a", "task-b", "sub-02/sub-02_task-a"], ".", "0022"),
         (["task-a", "sub-01/beh/sub-01_task-a_run-02", "derivatives/x/task-a"], ".", "0100"),
         (["task-a", "sub-01/eeg/sub-01_task-a", "sub-01/beh/sub-01_task-a"], ".", "2200"),
+        (["task-a", "sub-01/eeg/sub-01_task-a"], ".", "0000"),
     ],
 )
 def test_bids_tables_are_inherited_and_keep_their_own_columns(tables, given, conditions, tmp_path):
     for number, name in enumerate(tables):
         (path := tmp_path / f"{name}_events.tsv").parent.mkdir(parents=True, exist_ok=True)
         path.write_text(
-            "onset\tduration\tcondition\ttrial_type\tactor\toffset\tfile\n"
+            "onset\tduration\tcondition\ttrial_type\tsubject\toffset\tfile\n"
             f"0\t1\tblock\t{number}\teve\t9\tface.png\n"
         )
     records = [record | {"file": file} for file in RUNS for record in RECORDS]
@@ -132,7 +137,7 @@ def test_bids_tables_are_inherited_and_keep_their_own_columns(tables, given, con
     assert table["participant"].tolist() == [file[:6] for file in RUNS][: len(conditions)]
     assert table.iloc[0, -4:].to_dict() == {
         "event_condition": "block",
-        "actor": "eve",
+        "subject": "eve",
         "event_offset": "9",
         "event_file": "face.png",
     }

@@ -175,7 +175,10 @@ def test_a_quoted_cell_may_follow_a_space_far_down_the_file(tmp_path):
         (CLEAN[:-30], "line 41: .* is missing"),
         (CLEAN.replace(",time,", ",when,"), "Only the results of videos"),
         (json.dumps(RECORDS[0]) + '\n{"file": ', "line 2: this is not a whole JSON record"),
-        (CLEAN.splitlines()[0], "there are no records"),
+        (
+            CLEAN.splitlines()[0].replace("status", "status,other,face") + "\n",
+            "there are no records",
+        ),
     ],
     ids=["per cent", "text", "cut", "photos", "cut json", "only headings"],
 )

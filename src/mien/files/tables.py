@@ -152,6 +152,8 @@ def read_header(path: Path, required: Collection[str], synonyms: Mapping[str, st
                 candidates.append(Header(number, delimiter, _columns(headings, synonyms), headings))
     header = max(candidates, key=lambda each: len({*each.columns} & {*required}))
     if missing := [name for name in required if name not in header.columns]:
+        if any(f"{missing[0]}ms" in map(_squashed, each.headings) for each in candidates):
+            raise InputError(f"{path}: its times are in milliseconds, so give them as seconds.")
         raise MissingColumnError(path, missing[0])
     if twice := [name for name in header.columns if name and header.columns.count(name) > 1]:
         raise InputError(f"{path}: more than one column could be '{twice[0]}', so rename one.")
@@ -167,8 +169,9 @@ def _records(
     for row in reader:
         if row == [_END]:
             return
-        if row and row[-1].endswith(_END):
-            raise InputError(f"{path}, line {line}: a quotation mark is never closed.")
+        has_swallowed_rows = any("\n" in c and c.count(delimiter) >= len(row) - 1 > 0 for c in row)
+        if has_swallowed_rows or (row and row[-1].endswith(_END)):
+            raise InputError(f"{path}, line {line}: a quotation mark is never closed in its cell.")
         yield line, row
         line = start + reader.line_num + 1
 

@@ -13,6 +13,14 @@ from mien.files.tables import is_missing
 Stretch = tuple[float, float]
 
 LONGEST_SECONDS = 10**7
+_HOUR, _DAY = 3600, 86_400
+# An event that is this many times as long as its recording is in some other unit.
+_FAR = 3
+# So are events that mostly end this far past it, or that cover this many later ones.
+_VERY_FAR, _MOST_AT_ONCE = 100, 20
+# No video tells events apart that are fewer seconds apart than this.
+_SHORTEST_GAP = 0.005
+_FEWEST_MILLISECONDS = 99
 # The other headings that each column goes by.
 HEADINGS = {
     "onset": "start begin from start_time begin_time onset_time onset_s start_s onset_sec",
@@ -88,22 +96,29 @@ def interval(cells: Mapping[str, str], where: str, decimal_comma: bool) -> tuple
 
 def check_are_seconds(table: str, intervals: Sequence[Stretch], length: float) -> None:
     """Refuse one recording's intervals if they cannot be seconds of `length` seconds of video."""
-    if not (intervals and length):
-        return
-    onsets, last = sorted({onset for onset, _ in intervals}), max(end for _, end in intervals)
+    if intervals and length and (unit := _other_unit(intervals, length)):
+        raise InputError(
+            f"{table}: its times run to {max(end for _, end in intervals):g} in {length:.1f} s of "
+            f"video, so they look like {unit}: give them as seconds from the recording's start."
+        )
+
+
+def _other_unit(intervals: Sequence[Stretch], length: float) -> str | None:
+    """Some events may run past the end of a recording, but not most, nor may all come at once."""
+    onsets, ends = sorted({onset for onset, _ in intervals}), [end for _, end in intervals]
     duration = median(end - onset for onset, end in intervals)
     gap = median([later - earlier for earlier, later in pairwise(onsets)] or [math.inf])
-    if onsets[0] > max(length, 3600) and last < 2 * onsets[0]:
-        unit = "times of day"
-    elif last > 150 * length or (last > length and duration > max(20 * gap, 99)):
-        unit = "milliseconds"
-    elif last > 40 * length:
-        unit = "milliseconds, frames, or minutes that a spreadsheet took for hours"
-    elif 0 < last < min(length / 900, 1) and any(round(end, 3) != end for _, end in intervals):
-        unit = "a spreadsheet's fractions of a day"
-    else:
-        return
-    raise InputError(
-        f"{table}: its times run to {last:g} in {length:.1f} s of video, so they look like {unit}: "
-        "give them as seconds from the start of the recording."
-    )
+    if onsets[0] > max(length, _HOUR) and max(ends) < 2 * onsets[0]:
+        return "times of day"
+    if min(ends) > _FAR * length and all(time % 60 == 0 for time in (*onsets, *ends)):
+        return "milliseconds, or minutes that a spreadsheet took for hours"
+    has_long_decimals = any(round(time, 3) != time for time in (*onsets, *ends))
+    # Typed as 0:03, three seconds are kept as 0.00003 of a day or, if taken for minutes, 0.002.
+    is_at_once = gap < _SHORTEST_GAP or max(ends) < _FAR * length * 60 / _DAY
+    if has_long_decimals and onsets[-1] < 1 and is_at_once:
+        return "a spreadsheet's fractions of a day"
+    are_piled_up = len(onsets) > 2 and duration > _MOST_AT_ONCE * gap
+    is_too_long = duration > max(_FAR * length, _FEWEST_MILLISECONDS)
+    if is_too_long or median(ends) > _VERY_FAR * length or are_piled_up:
+        return "milliseconds"
+    return None

@@ -16,6 +16,9 @@ from mien.measurements.rest import Rest
 
 OK, NO_FACE, ERROR = "ok", "no_face", "error"
 
+# A study's tables have these of their own, so no measurement can.
+OF_A_STUDY = ("participant", "condition", "onset", "offset", "coverage", "time_in_event", "valence")
+
 _SOURCE = (
     Column("file", str, "The input, as it was named."),
     Column(
@@ -66,7 +69,7 @@ def _check_added(added: Sequence[Measurement]) -> None:
             )
         if column.type not in (float, int, bool, str):
             raise MienError(f"The type of '{column.name}' must be float, int, bool or str.")
-        if column.name in taken:
+        if column.name in taken or (column.averaged and column.name in OF_A_STUDY):
             raise MienError(
                 f"There would be more than one column with the name '{column.name}': rename yours."
             )

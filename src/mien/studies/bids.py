@@ -29,7 +29,8 @@ def entities_of(name: str | Path) -> Entities:
 def is_table(path: Path) -> bool:
     """Whether a table is named as in BIDS, where a name with no entities is of all recordings."""
     *words, ending = path.name.split("_")
-    return ending == ENDING and all(map(_ENTITY.fullmatch, words))
+    # A spreadsheet may have saved it as CSV.
+    return ending in (ENDING, "events.csv" if words else "") and all(map(_ENTITY.fullmatch, words))
 
 
 def participant_of(recording: str) -> str:
@@ -54,9 +55,15 @@ def applicable(
     used: dict[Path, list[str]] = {table: [] for table in tables}
     overridden = set()
     for recording in recordings:
-        entities, folder = entities_of(recording), PureWindowsPath(recording).parent.name
+        entities, folders = entities_of(recording), PureWindowsPath(recording).parts[:-1]
+        # A table that lies beside the recording's folder, as in eeg/, is only a last resort.
+        is_in_tree = participant_of(recording) in folders
         ranks = {
-            table: (len(table.parts), table.parent.name == folder, len(own[table]))
+            table: (
+                not is_in_tree or table.parent == root or table.parent.name in folders,
+                len(table.parts),
+                len(own[table]),
+            )
             for table in tables
             if own[table].items() <= entities.items()
         }

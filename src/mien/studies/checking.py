@@ -16,16 +16,13 @@ from mien.measurements import Column
 from mien.measurements.actions import actions
 from mien.measurements.expression import BuiltinModel, probability_column
 from mien.measurements.measurement import PROBABILITY_PREFIX
-from mien.measurements.schema import ERROR, NO_FACE, OK, Schema, measurements_for
+from mien.measurements.schema import ERROR, NO_FACE, OF_A_STUDY, OK, Schema, measurements_for
 from mien.studies.results import LANDMARKS, REQUIRED, TEXT_COLUMNS, Source, Wanted
 
 # The first columns of a packed row. The measures follow. With no face, the person is NaN.
 PLACE = ("time", "frame", "person", "readable", "duration", "x", "y", "width", "height")
 TIME, FRAME, PERSON, READABLE, DURATION = range(5)
 BOX, MEASURES = slice(5, len(PLACE)), slice(len(PLACE), None)
-
-# A study's tables have these of their own, so no measure can.
-OF_EVENTS = ("participant", "condition", "onset", "offset", "coverage", "time_in_event", "valence")
 
 _FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) | dict.fromkeys(
     ("false", "0", "0.0", "falsch", "faux", "falso"), 0.0
@@ -74,7 +71,7 @@ def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
     ]
     later = dropwhile(lambda name: name != actions.names[-1], present)
     foreign = takewhile(lambda name: name not in ("duration", "model"), later)
-    others = (Column(name, object, "") for name in foreign if name not in {*declared, *OF_EVENTS})
+    others = (Column(name, object, "") for name in foreign if name not in {*declared, *OF_A_STUDY})
     return *map(probability_column, in_order(classes)), *averaged, *others
 
 

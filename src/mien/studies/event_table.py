@@ -58,6 +58,12 @@ class EventTable:
                 f"{file}: {outside.sum()} of its {len(events)} events lie outside the "
                 f"{recording.length:.1f} s that were analysed."
             )
+        # Such as minutes would be, which nothing else tells from seconds.
+        if len(events) > 1 and offsets.max() < recording.length / 30:
+            self.notes.append(
+                f"{file}: its events end at {offsets.max():g} of {recording.length:.0f} s, so "
+                "check that their times are seconds."
+            )
         blocks = [_Block(file, t.person, *t.means(onsets, offsets)) for t in recording.timelines]
         if sum(block.seconds.any() for block in blocks) > 1:
             self.crowded.add(file)
@@ -92,9 +98,9 @@ class EventTable:
 
     def finish(self) -> pd.DataFrame:
         """A row for each recording, person and event."""
-        for events in self.schedule.events.values():
+        for file, events in self.schedule.events.items():
             intervals = [(event.onset, event.offset) for event in events]
-            check_are_seconds(self.schedule.table, intervals, self._longest)
+            check_are_seconds(f"{self.schedule.table}, for {file}", intervals, self._longest)
         if self.baseline is not None:
             self._find_baselines()
         rows = [(block, e) for block in self._blocks for e in self.schedule.events[block.file]]

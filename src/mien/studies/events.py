@@ -9,6 +9,7 @@ from mien.datasets.label_table import PERSON_HEADINGS
 from mien.errors import InputError
 from mien.files import times
 from mien.files.tables import Header, is_blank, read_header, read_rows
+from mien.jobs import log
 from mien.studies import bids
 
 SYNONYMS = times.HEADINGS | {
@@ -47,8 +48,10 @@ def read_events(path: Path, recordings: Sequence[str], taken: Collection[str]) -
 
 def _names_decide(table: Path, recordings: Sequence[str]) -> bool:
     """Whether a lone BIDS table goes by entities. Recordings may be named in another way."""
-    is_of_one_among_many = bids.participant_of(table.name) and len(recordings) > 1
-    return bool(is_of_one_among_many) or any(map(bids.participant_of, recordings))
+    entities = bids.entities_of(table.name)
+    is_of_one_among_many = "sub" in entities and len(recordings) > 1
+    keys = {key for recording in recordings for key in bids.entities_of(recording)}
+    return is_of_one_among_many or bool(keys & {"sub", *entities})
 
 
 def _of_tables(
@@ -77,7 +80,8 @@ def _header(path: Path) -> Header:
         "file": path.name != bids.ENDING,
         "participant": bool(bids.participant_of(path.name)),
     }
-    header = read_header(path, ["onset"], {c: w for c, w in SYNONYMS.items() if not settled.get(c)})
+    synonyms = SYNONYMS | ({"participant": "participant_id"} if settled["file"] else {})
+    header = read_header(path, ["onset"], {c: w for c, w in synonyms.items() if not settled.get(c)})
     renamed = {c: f"event_{c}" for c in settled if settled[c]} | {"trial_type": "condition"}
     columns = [renamed.get(column, column) for column in header.columns]
     headings = [
@@ -91,7 +95,9 @@ def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
     if not {"offset", "duration"} & {*header.columns}:
         raise InputError(f"{path}: the table has neither the column 'offset' nor 'duration'.")
     # BIDS lets trial_type be left out. A lab's table without it has it under some other name.
-    if "condition" not in header.columns and not path.name.endswith(bids.ENDING):
+    if "condition" not in header.columns and not (
+        path.name.endswith(bids.ENDING) or bids.is_table(path)
+    ):
         raise InputError(f"{path}: the table has no column 'condition' or 'trial_type'.")
     rows, extras = list(read_rows(path, header)), _extra_columns(header, taken)
     decimal_comma = header.delimiter == ";" or times.has_decimal_commas([row.cells for row in rows])
@@ -101,6 +107,9 @@ def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
         where = f"{path}, line {line}"
         if empty := [name for name in names if not cells[name]]:
             raise InputError(f"{where}: the {empty[0]} is missing.")
+        if cells["onset"] == "n/a" and bids.is_table(path):
+            log.warning("%s: the event has no onset, and is left out.", where)
+            continue
         # BIDS gives a moment, such as a key press, this duration.
         if cells.get("duration") == "n/a" and "offset" not in cells:
             cells["duration"] = "0"

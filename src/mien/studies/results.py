@@ -86,17 +86,23 @@ def _of_objects(
 
 
 def _of_table(path: Path, header: Header, decimal: str, wanted: Wanted) -> Iterator[pd.DataFrame]:
-    names = {}
-    for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True)):
-        if name.startswith(PROBABILITY_PREFIX):
-            # A class keeps its spelling, which the names of columns do not.
-            names[place] = PROBABILITY_PREFIX + class_name(heading[len(PROBABILITY_PREFIX) :])
-        elif name and wanted(name) and not (name in LANDMARKS and "readable" in header.columns):
-            names[place] = name
-    texts = [place for place, name in names.items() if name in TEXT_COLUMNS]
+    # A class keeps its spelling, which the names of columns do not.
+    names = [
+        PROBABILITY_PREFIX + class_name(heading[len(PROBABILITY_PREFIX) :])
+        if name.startswith(PROBABILITY_PREFIX)
+        else name or f"unnamed {place}"
+        for place, (name, heading) in enumerate(zip(header.columns, header.headings, strict=True))
+    ]
+    idle = LANDMARKS if "readable" in names else ()
+    used = {
+        name: heading
+        for name, heading in zip(names, header.headings, strict=True)
+        if heading and wanted(name) and name not in idle
+    }
+    texts = [name for name in used if name in TEXT_COLUMNS]
     # Where files were joined, their headings come again, and must not turn numbers into text.
-    missing = {place: [*_MISSING, header.headings[place]] for place in names if place not in texts}
-    status, is_joined = header.columns.index("status"), False
+    missing = {name: [*_MISSING, heading] for name, heading in used.items() if name not in texts}
+    is_joined = False
     try:
         with open_table(path) as text:
             for _ in range(header.line - 1):
@@ -107,8 +113,8 @@ def _of_table(path: Path, header: Header, decimal: str, wanted: Wanted) -> Itera
                 skipinitialspace=True,
                 decimal=decimal,
                 header=0,
-                names=range(len(header.columns)),
-                usecols=list(names),
+                names=names,
+                usecols=list(used),
                 index_col=False,
                 dtype=dict.fromkeys(texts, "category"),
                 keep_default_na=False,
@@ -118,10 +124,10 @@ def _of_table(path: Path, header: Header, decimal: str, wanted: Wanted) -> Itera
                 chunksize=_ROWS_OF_A_TABLE,
             ):
                 if not is_joined and (
-                    is_joined := header.headings[status] in chunk[status].cat.categories
+                    is_joined := used["status"] in chunk["status"].cat.categories
                 ):
                     _check_same_headings(path, header)
-                yield chunk.rename(columns=names).set_axis(chunk.index + header.line + 1)
+                yield chunk.set_axis(chunk.index + header.line + 1)
     except InputError:
         raise
     except ValueError as error:
