@@ -120,7 +120,8 @@ def test_a_column_that_someone_added_is_never_erased(command, name, inputs, tmp_
     output = tmp_path / name
     assert in_process(command, output) is None
     clean = output.read_bytes()
-    for column, place in (("p_value", 1), ("action_taken", 1), ("age", 0.35), ("age", 0)):
+    added = dict.fromkeys(["p_value", "action_taken", "remark", "onset_change", "duration"], 1)
+    for column, place in (*added.items(), ("age", 0.35), ("age", 0)):
         output.write_bytes(clean)
         with_a_column(output, column, place)
         edited = output.read_bytes()

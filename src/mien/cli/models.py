@@ -9,7 +9,7 @@ import mien
 from mien.cli import options
 from mien.cli.data_options import Data, takes_data
 from mien.files.kinds import FEATURE_TABLE, MODEL_FILE, PLOT, PLOT_MARK
-from mien.files.output import check_outputs, replacing
+from mien.files.output import check_columns, check_outputs, replacing
 
 
 @takes_data
@@ -38,6 +38,7 @@ def features(
     from mien.jobs import log
 
     keywords, (data,) = shared.keywords(), shared.load([(FEATURE_TABLE, output)])
+    check_columns(FEATURE_TABLE, output)
     table = mien.features(data, str(method), **keywords)
     table.save(output)
     log.info("Wrote %s: %d faces with %d features each.", output, *table.features.shape)

@@ -10,7 +10,7 @@ import mien
 from mien.cli import options
 from mien.errors import MienError, known_name
 from mien.files.kinds import EPISODES, FRAMES, REPORT, SUMMARY
-from mien.files.output import check_outputs, write_text
+from mien.files.output import check_columns, check_outputs, write_text
 
 
 def summarize(
@@ -72,15 +72,18 @@ def summarize(
         smoothing=smoothing,
         rest=rest,
     )
-    columns = files.own_columns(study)
+    summary_kind = SUMMARY.having(files.own_columns(study, form))
+    frames_kind = FRAMES.having(files.own_columns(study, "csv"))
+    for kind, path in ((summary_kind, output), (frames_kind, frames), (EPISODES, episodes)):
+        check_columns(kind, path)
     if output:
-        write_text(output, SUMMARY.having(columns), files.summary_text(study, form))
+        write_text(output, summary_kind, files.summary_text(study, form))
     if episodes:
         write_text(episodes, EPISODES, files.episodes_text(study, EPISODES.format_of(episodes)))
     if frames:
         write_text(
             frames,
-            FRAMES.having(columns),
+            frames_kind,
             files.delimited(study.frames(), FRAMES.format_of(frames)),
         )
     if report:

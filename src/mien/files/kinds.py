@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from mien.errors import MienError, known_name
 from mien.files.tables import holds_json, json_records, open_table
@@ -20,21 +21,32 @@ from mien.files.tables import holds_json, json_records, open_table
 ANNOTATION_MARK, PLOT_MARK = "Annotated by mien", "Plotted by mien"
 _DELIMITED = {".csv": "csv", ".tsv": "tsv"}
 _JSON_LINES = {".jsonl": "jsonl", ".ndjson": "jsonl"}
-# Each class, or each feature, has one of these columns, and they stand side by side.
-_SERIES = re.compile(r"(?P<p>p_.+(?<!_change))|(?P<seconds>seconds_.+)|(?P<feature>f\d+)")
+
+
+class Layout(NamedTuple):
+    """The columns that a table begins with, and others that come later in such a table."""
+
+    start: list[str]
+    later: list[str]
+
+    @classmethod
+    def of(cls, start: str, later: str = "") -> "Layout":
+        return cls(start.split("|"), later.split("|") if later else [])
 
 
 @dataclass(frozen=True)
 class OutputKind:
     """`formats` gives the format for each suffix that such a file may have, where "" is none.
 
-    A table begins with one of the `starts`, and may also have any of the `columns`. Any other file
-    has the `mark` somewhere in it or, if it is a zip, in its `marked_member`.
+    A table has one of the `layouts`, and perhaps any of the `columns`. Its first run of columns
+    that match `series` has one for each class or feature. Any other file has the `mark` somewhere
+    in it or, if it is a zip, in its `marked_member`.
     """
 
     name: str
     formats: Mapping[str, str]
-    starts: tuple[tuple[str, ...], ...] = ()
+    layouts: tuple[Layout, ...] = ()
+    series: str = ""
     columns: frozenset[str] = frozenset()
     mark: str = ""
     marked_member: str = ""
@@ -60,8 +72,7 @@ class OutputKind:
     def made(self, path: Path) -> bool:
         """Whether a file began as an output of this kind."""
         if not self.mark:
-            first = tuple(first_columns(path))
-            return any(first[: len(start)] == start for start in self.starts)
+            return self._layout_of(first_columns(path)) is not None
         try:
             if self.marked_member:
                 with zipfile.ZipFile(path) as archive, archive.open(self.marked_member) as member:
@@ -73,14 +84,19 @@ class OutputKind:
 
     def added_column(self, path: Path) -> str | None:
         """A column of an earlier output that someone else added. It may be nameless."""
-        if self.mark:
+        if self.mark or not (layout := self._layout_of(first := first_columns(path))):
             return None
-        known = {*self.columns, *chain(*self.starts), *_in_series(first_columns(path))}
-        known |= {f"{name}_change" for name in known}
+        runs = groupby(first, lambda name: bool(self.series and re.fullmatch(self.series, name)))
+        series = next(([*run] for is_series, run in runs if is_series), [])
+        known = {*self.columns, *layout.start, *layout.later, *series}
+        known |= {f"{name}_change" for name in series}
         try:
             return next((n for names in _columns(path) for n in names if n not in known), None)
         except MienError:
             return ""
+
+    def _layout_of(self, names: list[str]) -> Layout | None:
+        return next((each for each in self.layouts if names[: len(each.start)] == each.start), None)
 
 
 def first_columns(path: Path) -> list[str]:
@@ -110,50 +126,54 @@ def _columns(path: Path) -> Iterator[list[str]]:
         yield from ([""] for row in rows if any(row[len(headings) :]))
 
 
-def _in_series(names: list[str]) -> set[str]:
-    runs = ([*run] for series, run in groupby(names, _series_of) if series)
-    return {name for run in runs if len(run) > 1 for name in run}
-
-
-def _series_of(name: str) -> str | None:
-    match = _SERIES.fullmatch(name)
-    return match and match.lastgroup
-
-
-def _kind(name: str, formats: Mapping[str, str], *starts: str, columns: str = "") -> OutputKind:
-    listed = tuple(tuple(start.split("|")) for start in starts)
-    return OutputKind(name, formats, listed, frozenset(columns.split("|")) - {""})
-
-
-RESULTS = _kind(
+RESULTS = OutputKind(
     "a file of results",
     _DELIMITED | _JSON_LINES | {".json": "json", ".txt": "table", "": "csv"},
-    "file|status|face",
-    "file|status|frame|time|person|face",
-    "file|face|label|confidence|x, y, width, height",
-    "file|time|person|face|label|confidence|x, y, width, height",
+    (
+        Layout.of("file|status|face"),
+        Layout.of("file|status|frame|time|person|face", "duration"),
+        Layout.of("file|face|label|confidence|x, y, width, height"),
+        Layout.of("file|time|person|face|label|confidence|x, y, width, height"),
+    ),
+    series="p_.+",
 )
-SUMMARY = _kind(
+SUMMARY = OutputKind(
     "a summary",
     {".json": "json", ".txt": "table"} | _DELIMITED | {"": "csv"},
-    "file|person|first_seen|last_seen|seconds_seen",
-    "file|person|participant|condition|onset|offset|coverage",
-    "file|person|length, s|seen, s|coverage %",
-    "participant|person|condition|onset|offset|coverage %",
+    (
+        Layout.of(
+            "file|person|first_seen|last_seen|seconds_seen|readable_share",
+            "relative_to_neutral|length|coverage|damage",
+        ),
+        Layout.of("file|person|participant|condition|onset|offset|coverage"),
+        Layout.of("file|person|length, s|seen, s|coverage %", "remark"),
+        Layout.of("participant|person|condition|onset|offset|coverage %"),
+    ),
+    series="(p|seconds)_(?!seen$).+",
 )
-EPISODES = _kind(
+EPISODES = OutputKind(
     "a table of episodes",
     _DELIMITED | {"": "csv", ".txt": "csv"},
-    "file|person|onset|offset|label|confidence|tier",
+    (Layout.of("file|person|onset|offset|label|confidence|tier"),),
 )
-FRAMES = _kind("a table of frames", _DELIMITED | {"": "csv"}, "file|person|frame|time|readable")
-FEATURE_TABLE = _kind(
+FRAMES = OutputKind(
+    "a table of frames",
+    _DELIMITED | {"": "csv"},
+    (
+        Layout.of("file|person|frame|time|readable|participant|condition|onset|time_in_event"),
+        Layout.of("file|person|frame|time|readable"),
+    ),
+    series="p_.+",
+)
+FEATURE_TABLE = OutputKind(
     "a table of features",
     {".npz": "npz"} | _DELIMITED,
-    "file|label|subject|f0",
-    "features|files|labels|subjects|no_face",
+    (Layout.of("file|label|subject|f0"), Layout.of("features|files|labels|subjects|no_face")),
+    series=r"f\d+",
 )
-COMPARISON_ROWS = _kind("a comparison's rows", _JSON_LINES | {"": "jsonl"}, "method|protocol")
+COMPARISON_ROWS = OutputKind(
+    "a comparison's rows", _JSON_LINES | {"": "jsonl"}, (Layout.of("method|protocol"),)
+)
 _TABLES = RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
 
 MODEL_FILE = OutputKind(
@@ -174,5 +194,5 @@ ANNOTATED_COPY = OutputKind(
 def began_as_our_table(path: Path) -> bool:
     """Whether a table is one of mien's, even with columns added, moved or, in results, deleted."""
     columns = {*first_columns(path)}
-    starts = (start for kind in _TABLES for start in kind.starts)
+    starts = (layout.start for kind in _TABLES for layout in kind.layouts)
     return "face_score" in columns or any(columns.issuperset(start) for start in starts)

@@ -30,9 +30,9 @@ def check_output(kind: OutputKind, path: StrPath) -> None:
         raise MienError(f"{path} is write-protected, so it will not be written over.")
 
 
-def check_columns(kind: OutputKind, path: StrPath) -> None:
+def check_columns(kind: OutputKind, path: StrPath | None) -> None:
     """Refuse to replace an earlier output that has a column besides this kind's."""
-    if has_content(path) and (name := kind.added_column(Path(path))) is not None:
+    if path and has_content(path) and (name := kind.added_column(Path(path))) is not None:
         added = f"a column '{name}'" if name else "cells"
         raise MienError(f"{path} has {added} that this run would not write, {_SPARED}")
 
@@ -84,7 +84,8 @@ def publish(draft: Path, path: StrPath, kind: OutputKind) -> None:
         draft.replace(_real(path))
     except PermissionError as error:
         raise MienError(
-            f"{path} cannot be replaced: close it in any other program, and try again."
+            f"{path} cannot be replaced: close it in any other program, and run this again, with "
+            "--resume if the command has that."
         ) from error
 
 

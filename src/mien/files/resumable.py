@@ -51,6 +51,10 @@ class GrowingFile:
     def write(self, text: str) -> None:
         self._stream.write(text.encode("utf-8", "backslashreplace"))
 
+    def discard(self) -> None:
+        """Take back all that was written."""
+        self._stream.truncate(0)
+
     def finish_unit(self, failed: bool = False) -> None:
         self._save(self.checkpoint.done + 1, self.checkpoint.failed + int(failed), None)
 
@@ -115,6 +119,12 @@ def _recover(journal: Path, partial: Path, settings: Mapping[str, Any]) -> tuple
     return last, logged
 
 
+def _remove_if_empty(partial: Path, journal: Path) -> None:
+    if not has_content(partial):
+        partial.unlink(missing_ok=True)
+        journal.unlink(missing_ok=True)
+
+
 @contextmanager
 def resumable(
     path: Path, kind: OutputKind, settings: Mapping[str, Any], resume: bool
@@ -136,6 +146,7 @@ def resumable(
     with ExitStack() as closing:
         closing.callback(lock.unlink, missing_ok=True)
         closing.enter_context(held)
+        closing.callback(_remove_if_empty, partial, journal)
         checkpoint, logged = Checkpoint(), 0
         if has_content(partial):
             if not resume:
@@ -153,11 +164,5 @@ def resumable(
             if not logged:
                 lines.write(json.dumps(settings).encode() + b"\n")
                 lines.flush()
-            yield (output := GrowingFile(stream, lines, checkpoint))
-        # A run in which everything failed has nothing to put in the place of earlier work.
-        if has_content(path) and output.checkpoint.failed == output.checkpoint.done > 0:
-            partial.unlink()
-            journal.unlink()
-            raise MienError(f"No input could be read, so {path} was left as it is.")
+            yield GrowingFile(stream, lines, checkpoint)
         publish(partial, path, kind)
-        journal.unlink()

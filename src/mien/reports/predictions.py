@@ -12,12 +12,12 @@ from mien.files.kinds import RESULTS
 from mien.files.output import has_content
 from mien.files.resumable import Checkpoint, resumable, stamps
 from mien.jobs import Progress, log
-from mien.measurements.schema import ERROR
+from mien.measurements.schema import ERROR, Schema
 from mien.media import is_video
 from mien.recognition.files import FileReader
 from mien.recognition.passages import Bookmark, Passage
 from mien.reports.annotated_copies import annotating
-from mien.reports.record_formats import FORMATS, RecordFormat
+from mien.reports.record_formats import FORMATS
 
 _SEVERAL_FACES = "%s shows several faces, and all are judged against the one person's rest."
 
@@ -54,7 +54,7 @@ class Predictions:
             "format": self.form,
         }
         settings = {**own, **vars(self.reader.options), **settings}
-        kind = RESULTS.having(self.reader.pipeline.schema.for_video.names)
+        kind = RESULTS.having(self._schema().names)
         # A slip in a name must not cost the results that are already there.
         absent = next((file for file in self.files if not os.path.isfile(file)), None)  # noqa: PTH113
         if absent and has_content(path):
@@ -68,12 +68,14 @@ class Predictions:
                     output.finish_unit(step.failed)
                 else:
                     output.set_bookmark(step)
+            if has_content(path) and output.checkpoint.failed == len(self.files):
+                output.discard()
+                raise MienError(f"No input could be read, so {path} was left as it is.")
         return output.checkpoint.failed
 
-    def _format(self) -> RecordFormat:
+    def _schema(self) -> Schema:
         schema = self.reader.pipeline.schema
-        video = any(map(is_video, self.files))
-        return FORMATS[self.form](schema.for_video if video else schema, self.files)
+        return schema.for_video if any(map(is_video, self.files)) else schema
 
     def _passages(self, since: Checkpoint) -> Iterator[Iterable[Passage]]:
         due = self.files[since.done :]
@@ -87,7 +89,7 @@ class Predictions:
         self, send: Callable[[str], object], since: Checkpoint, quiet: bool
     ) -> Iterator[Bookmark | _FileEnd]:
         """Write the records that follow a checkpoint, and yield wherever another could be set."""
-        form = self._format()
+        form = FORMATS[self.form](self._schema(), self.files)
         lead = form.separator if since.length else form.header
         has_one_rest = self.reader.pipeline.rest is not None
         with Progress("Files", len(self.files), quiet) as progress:

@@ -12,24 +12,17 @@ import pandas as pd
 from mien.files.tables import csv_text
 from mien.reports import study_tables
 from mien.studies import Episode, Study
-from mien.studies.event_table import CHANGE, LEADING
-from mien.studies.frames import OWN_COLUMNS
+from mien.studies.event_table import CHANGE
 
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
-def own_columns(study: Study) -> set[str]:
-    """Every column that a table of these results can have, with any options."""
-    titles = (study_tables.measure_title(m + end) for m in study.measures for end in ("", CHANGE))
-    return {
-        *LEADING,
-        *OWN_COLUMNS,
-        *study.totals[0],
-        *study.measures,
-        *study.classes,
-        *titles,
-        "remark",
-    }
+def own_columns(study: Study, form: str) -> set[str]:
+    """The columns of these results' measures, with or without a baseline, and of their events."""
+    measures = [name + end for name in study.measures for end in ("", CHANGE)]
+    if form == "table":
+        return {*map(study_tables.measure_title, measures), *study.classes}
+    return {*measures, *(study.events if study.has_events else ())}
 
 
 def summary_text(study: Study, form: str) -> Iterable[str]:
