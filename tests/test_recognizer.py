@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from samples import ASTRONAUT, HEAD, PHOTO, ROOT, scene, write_clip
+from samples import ASTRONAUT, HEAD, PHOTO, ROOT, save, scene, write_clip
 
 import mien
 from mien.media.images import read_grey
@@ -97,6 +97,10 @@ def test_an_iterator_may_reuse_its_object(recognizer, tmp_path):
     expected = recognizer.predict_batch(CROPS, cropped=True)
     for shape in ((64, 64), (64, 64, 3)):
         assert recognizer.predict_batch(refilled(np.empty(shape, np.uint8)), True) == expected
+    same_file = (save(crop, tmp_path / "now.png") for crop in CROPS)
+    assert [faces[0] for faces in recognizer.predict_batch(same_file, True)] == [
+        f[0] for f in expected
+    ]
     first, *others = map(Image.fromarray, CROPS)
     first.save(tmp_path / "a.tif", save_all=True, append_images=others)
     with Image.open(tmp_path / "a.tif") as pages:

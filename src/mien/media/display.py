@@ -1,6 +1,5 @@
 """How a player shows a video's frames: with square pixels, and turned or mirrored as flagged."""
 
-from fractions import Fraction
 from typing import NamedTuple
 
 import av
@@ -9,33 +8,38 @@ import numpy as np
 
 # No real format's pixels are wider or narrower than this, so a flag past it is wrong.
 _WIDEST_PIXEL = 4
+# FFmpeg's orders of fields are unknown, this, and then those of interlaced video.
+_PROGRESSIVE = 1
 
 
 class Display(NamedTuple):
     """The steps from a stored frame to the shown one, in order."""
 
+    interlaced: bool = False
     pixel_aspect: float = 1
     transposed: bool = False
     flip_across: bool = False
     flip_down: bool = False
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> "Display":
-        aspect = float(pixel_aspect or 1)
+    def of(cls, frame: av.VideoFrame, stream: av.VideoStream) -> "Display":
+        interlaced = getattr(stream.codec_context, "field_order", 0) > _PROGRESSIVE
+        aspect = float(stream.sample_aspect_ratio or 1)
         if not 1 / _WIDEST_PIXEL <= aspect <= _WIDEST_PIXEL:
             aspect = 1
         matrix = frame.side_data.get("DISPLAYMATRIX")
         if matrix is None:
-            return cls(aspect)
+            return cls(interlaced, aspect)
         # The matrix takes the point (x, y) to (a x + c y, b x + d y).
         a, b, _, c, d = np.frombuffer(memoryview(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):
-            return cls(aspect, True, c < 0, b < 0)
-        return cls(aspect, False, a < 0, d < 0)
+            return cls(interlaced, aspect, True, c < 0, b < 0)
+        return cls(interlaced, aspect, False, a < 0, d < 0)
 
     def show(self, pixels: np.ndarray, interlaced: bool) -> np.ndarray:
+        """A frame may be flagged as `interlaced` though its stream is not."""
         height, width = pixels.shape[:2]
-        if interlaced:
+        if self.interlaced or interlaced:
             # Its two fields are of two moments, which would comb whatever moves. One is enough.
             pixels = pixels[::2]
         shown_width = max(round(width * self.pixel_aspect), 1)

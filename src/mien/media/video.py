@@ -201,7 +201,7 @@ class _Decoder:
         display, number, has_started = None, None, False
         for source, follows_on in self._decoded(start, more_to_come):
             # Asked once only, as asking leaves a frame to wait for the garbage collector.
-            display = display or Display.of(source, self._stream.sample_aspect_ratio)
+            display = display or Display.of(source, self._stream)
             if self._time >= end - _SLACK:
                 break
             if follows_on and number is not None and has_started:

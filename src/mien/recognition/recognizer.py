@@ -4,6 +4,8 @@ import math
 import os
 import time as clock
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -16,7 +18,7 @@ from mien.files.output import StrPath
 from mien.jobs import batches, ordered_map, thread_count
 from mien.measurements import Measurement
 from mien.measurements.expression import FaceModel
-from mien.media import is_open_file, is_video, name_of
+from mien.media import is_image, is_open_file, is_video, name_of
 from mien.media.images import ImageLike, is_one_picture, read_grey
 from mien.methods.opening import open_model
 from mien.recognition.files import FileReader
@@ -322,8 +324,11 @@ def _kept(images: Iterable[ImageLike]) -> Iterator[tuple[int, str, ImageLike]]:
     is_stored = isinstance(images, list | tuple | np.ndarray)
     for index, image in enumerate(images):
         name = name_of(image)
-        # An iterator may fill one object again and again, as a camera's buffer does.
-        if not (is_stored or isinstance(image, str | os.PathLike | bytes)):
+        # An iterator may fill one object or file again and again, as a camera does.
+        if not is_stored and isinstance(image, str | os.PathLike) and is_image(name):
+            with suppress(OSError):  # It is reported in its turn.
+                image = Path(image).read_bytes()
+        elif not (is_stored or isinstance(image, bytes)):
             image = _read_picture(image, name or f"Picture {index}").copy()
         yield index, name, image
 
