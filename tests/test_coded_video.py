@@ -62,6 +62,13 @@ def test_the_stimulus_is_not_taken_for_the_person_in_a_recording(clip):
     assert mien.load_dataset(clip.with_name("codes.csv")).subjects is None
 
 
+def test_na_is_a_label_only_among_codes(clip):
+    for other, classes in (("PA", ["NA", "PA", "null"]), ("sad", ["sadness", "null"])):
+        rows = f"file,onset,offset,label\ntalk,0,1,NA\ntalk,1,1.5,{other}\ntalk,1.5,2,null\n"
+        clip.with_name("codes.csv").write_text("Study 3,2020,2021,\n" + rows)
+        assert mien.load_dataset(clip.with_name("codes.csv")).classes == classes
+
+
 def test_each_example_is_the_frame_on_show_and_one_past_the_end_is_named(clip):
     clip.with_name("codes.csv").write_text("file,onset,offset,label\ntalk,1,2.5,sad\n")
     *pictures, error = read_pictures(mien.load_dataset(clip.with_name("codes.csv")).examples)
@@ -84,6 +91,7 @@ def test_a_long_video_is_opened_a_few_times_however_many_its_intervals(tmp_path)
         ("file,label\ntalk.mp4,sad\n", "needs an onset and an offset"),
         ("file,onset,offset,label\ngone,0,1,sad\n", "there is no video 'gone'"),
         ("file,onset,offset,label\ntalk,500,1500,sad\n", "look like milliseconds"),
+        ("face\t0\t1000\t2000\tsmile\n", "can be read in two ways"),
         ("face\t\t0.0\t1.0\tsad\nspeech\t\t0.5\t1.5\thello\n", "overlaps that of line 1"),
         ("Begin Time - msec\tEnd Time - msec\tface\tspeech\n0\t9\ta\tb\n", "export only the tier"),
     ],

@@ -6,7 +6,8 @@ import pytest
 from samples import save, texture
 
 import mien
-from mien.evaluation.papers import lbp_survey
+from mien.evaluation.papers import PAPERS, lbp_survey
+from mien.methods.settings import settable
 from mien.reports import score_tables
 
 PEOPLE = range(3)
@@ -86,3 +87,13 @@ def test_readings_that_options_changed_are_not_stated(tmp_path):
     result = mien.reproduce("gmrf-saae", data, size=48, settings={"blur": 0, "grids": [1]})
     assert "size=48, blur=0" in result.notes[0] and len(result.readings) == 2
     assert not any("128" in text or "blurred" in text for text in result.readings)
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_each_reading_names_settings_that_exist(paper):
+    methods = [mien.make_method("lbp" if paper == "lbp-survey" else paper)]
+    methods += [mien.make_method("lbp", classifier=name) for name in ("svm", "knn")]
+    known = {"size", "classifier"}.union(*map(settable, methods))
+    assert {
+        key for reading in PAPERS[paper].PAPER.readings for key in reading.keys.split()
+    } <= known

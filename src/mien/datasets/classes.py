@@ -48,7 +48,7 @@ def identifier(cell: str) -> str:
 def one_spelling(words: Iterable[str]) -> dict[str, str]:
     """Each name's commonest spelling among those that differ only in spacing or in a word's case.
 
-    Rest and REST are one word. In a short code such as AB or Ab, case is the point, and is kept.
+    Rest and REST are one word. In a code such as AB, Ab or aBc, case is the point, and is kept.
     """
     counts, usual = Counter(words), dict[str, str]()
     for word, _ in counts.most_common():
@@ -57,11 +57,9 @@ def one_spelling(words: Iterable[str]) -> dict[str, str]:
 
 
 def _without_capitals(text: str) -> str:
-    def lowered(word: re.Match[str]) -> str:
-        is_code = len(word[0]) < 3 or (len(word[0]) == 3 and not word[0].istitle())
-        return word[0] if is_code else word[0].casefold()
-
-    return re.sub(r"[^\W\d_]+", lowered, _tidied(text))
+    text = _tidied(text)
+    is_word = text in (text.upper(), text.title(), text.capitalize())
+    return text.casefold() if is_word and sum(map(str.isalpha, text)) > 2 else text
 
 
 def spelling_notes(spelling: Mapping[str, str]) -> list[str]:

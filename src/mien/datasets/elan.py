@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -71,6 +71,10 @@ def _seconds(time: str) -> float:
     )
 
 
+def is_elan_heading(heading: str) -> bool:
+    return bool(_TIME_HEADING.fullmatch(heading))
+
+
 def read_elan(path: Path) -> list[Row] | None:
     """Rows of file, onset, offset, label and subject, or None if this is no export of ELAN's.
 
@@ -81,7 +85,7 @@ def read_elan(path: Path) -> list[Row] | None:
     lines = _lines(path)
     if (first := next(lines, None)) is None:
         return None
-    if _TIME_HEADING.fullmatch(first.cells[0]):
+    if is_elan_heading(first.cells[0]):
         tiers = [
             h for h in first.cells if h and not (_TIME_HEADING.fullmatch(h) or h in _FILE_HEADINGS)
         ]
@@ -107,14 +111,14 @@ def _lines(path: Path) -> Iterator[_Line]:
             note = cells[0].strip('"') if cells and not any(cells[1:]) else None
             if note is None and any(cells):
                 source = next((cell for cell in reversed(cells) if _is_eaf(cell)), None)
-                own = file or (PureWindowsPath(source).stem if source else "")
+                own = file or (source[: -len(".eaf")] if source else "")
                 yield _Line(number, [c for c in cells if not _is_eaf(c)], own, origin)
                 is_after_rows = True
             elif note:
                 if is_after_rows:
                     file, origin, is_after_rows = "", 0.0, False
                 if _is_eaf(note):
-                    file = PureWindowsPath(note.removeprefix("#")).stem
+                    file = note.removeprefix("#")[: -len(".eaf")]
                 elif (media := _MEDIA.match(note)) and is_video(media[1]) and not is_video(file):
                     file, origin = unquote(media[1]), int(media[2]) / 1000
 
@@ -136,7 +140,14 @@ def _rows(path: Path, lines: list[_Line]) -> list[Row]:
                 f"{path}, line {line.number}: export the begin and end times, as hh:mm:ss.ms or "
                 "ss.msec, and do not edit them."
             )
-    layout = max(layouts, key=lambda each: (each.stop - each.start, each.start))
+    # A participant's number would be the same begin in every row.
+    ranks = {
+        each: (each.stop - each.start, len({line.cells[each.start] for line in lines}))
+        for each in layouts
+    }
+    layout, *rivals = (each for each in layouts if ranks[each] == max(ranks.values()))
+    if lines and rivals:
+        raise InputError(f"{path}: its columns can be read in two ways, so export hh:mm:ss.ms too.")
     for number, cells, file, origin in lines:
         onset, offset = (f"{origin + time:.3f}" for time in layout.interval(cells) or ())
         # A vocabulary's description may follow the value.

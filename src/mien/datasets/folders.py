@@ -54,7 +54,7 @@ def places_for(root: Path, roles: Sequence[str], choices: list[list[Place]]) -> 
             )
         if fitting:
             return choices[fitting[0]]
-    return choices[-1]
+    return choices[-1]  # There is one class, or too few levels, which is reported later.
 
 
 def _levels(places: Sequence[Place]) -> list[list[str]]:

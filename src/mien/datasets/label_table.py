@@ -1,5 +1,6 @@
 """A table of file and label, perhaps with subject and split, and with intervals for videos."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,11 +9,11 @@ from typing import NamedTuple
 
 from mien.datasets.classes import class_name, identifier, one_spelling, spelling_notes
 from mien.datasets.dataset import Example, Skipped, VideoFrame, split_name
-from mien.datasets.elan import read_elan
+from mien.datasets.elan import is_elan_heading, read_elan
 from mien.datasets.locator import Locator
 from mien.errors import InputError
 from mien.files import times
-from mien.files.tables import Row, is_missing, read_header, read_rows
+from mien.files.tables import MissingColumnError, Row, is_blank, is_missing, read_header, read_rows
 from mien.jobs import log
 from mien.media import is_video
 
@@ -41,9 +42,15 @@ class _Interval(NamedTuple):
 
 
 def _rows(path: Path, skipped: Skipped) -> list[Row]:
-    if (exported := read_elan(path)) is not None:
+    try:
+        header = read_header(path, ["file", "label"], SYNONYMS)
+    except MissingColumnError:
+        if (exported := read_elan(path)) is None:
+            raise
         return exported
-    header = read_header(path, ["file", "label"], SYNONYMS)
+    # One of ELAN's tiers may be called "emotion".
+    if is_elan_heading(header.headings[0]):
+        return read_elan(path) or []
     if not {"subject", "onset"} & {*header.columns}:
         header = read_header(path, ["file", "label"], SYNONYMS | {"subject": PICTURED_HEADINGS})
     pairs = zip(header.columns, header.headings, strict=True)
@@ -73,13 +80,16 @@ def _labelled(
     spelling = one_spelling(class_name(row.cells["label"]) for row in rows)
     for note in spelling_notes(spelling):
         log.info("%s: %s", path, note)
+    # R writes NA for no label, but among codes such as PA it is one of them.
+    has_codes = any(re.fullmatch("(?!NA)[A-Z]{2}", label) for label in spelling)
+    unlabelled = ("nan",) if has_codes else ("nan", "na")
     given = [
         c for c in ("subject", "split") if not all(is_missing(row.cells.get(c, "")) for row in rows)
     ]
     for row in rows:
         cells, where = row.cells, f"{path}, line {row.line}"
         name = cells["file"].replace("\\", "/")
-        if is_missing(cells["label"]):
+        if is_blank(cells["label"]) or cells["label"].lower() in unlabelled:
             skipped["with no label"].append(name or f"line {row.line}")
             continue
         for column in given if videos else ("file", *given):

@@ -66,6 +66,6 @@ class Locator:
 
 
 def _shared_steps(name: str, path: Path) -> int:
-    """How many folders and names two paths end in alike."""
-    pairs = zip(reversed(PureWindowsPath(name).parts), reversed(path.parts), strict=False)
+    """How many of the folders around two files, from the innermost outwards, are alike."""
+    pairs = zip(PureWindowsPath(name).parts[-2::-1], path.parts[-2::-1], strict=False)
     return len([*takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), pairs)])

@@ -1,5 +1,6 @@
 """A fitted method."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -66,7 +67,7 @@ class Model:
         try:
             return digest(*members_of({"method": self.method, "fitted": self.fitted}).values())
         except MienError:  # It has a part of the user's own, so it lives in this process alone.
-            return digest(str(id(self)).encode())
+            return digest(os.urandom(8))
 
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
         """Each class's probability for one or more faces, as (faces, classes)."""

@@ -14,7 +14,7 @@ PAPER = Paper(
         Reading("A crop by the eyes, of 128 pixels, stands in for its skin mask.", "size"),
         Reading(
             "The crop is blurred by 1% of its width; each fit has an intercept and a ridge of 10.",
-            "blur ridge intercept",
+            "blur ridge",
         ),
         Reading("The lips' outline comes from mien's landmark network."),
     ),
