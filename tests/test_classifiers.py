@@ -3,7 +3,6 @@ import warnings
 import numpy as np
 import pytest
 from scipy.linalg import eigh
-from scipy.optimize import nnls
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
 from sklearn.datasets import make_circles, make_classification
@@ -19,8 +18,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mien import classifiers as ours
 from mien.classifiers import ranking, svm_solvers
 from mien.classifiers import samples as samples_module
+from mien.classifiers.nearest import sparse_codes
 from mien.classifiers.samples import Samples
-from mien.classifiers.sparse_codes import sparse_codes
 from mien.splits.folds import stratified_folds
 
 
@@ -44,8 +43,7 @@ def test_the_estimator_contract(estimator, check):
 
 @pytest.mark.parametrize("C", [0.01, 1, 100, 10_000])
 @pytest.mark.parametrize(("count", "width"), [(150, 12), (150, 40), (30, 60)])
-def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver, monkeypatch):
-    monkeypatch.setattr(svm_solvers, "NARROW", 20)
+def test_every_svm_solver_reaches_liblinears_optimum(count, width, C, either_solver):
     X, y = problem(count, width, weights=[0.6, 0.25], flip_y=0.1)
     # As in a histogram, a few features hold most of the variance, and the mean is far from zero.
     X *= np.random.default_rng(0).permutation(1 / np.arange(1, width + 1))
@@ -198,14 +196,14 @@ def test_candidates_are_ranked_by_what_lda_would_answer(shape):
 
 
 @pytest.mark.parametrize(("width", "sparsity"), [(3, 0.05), (40, 0.05), (40, 0.001)])
-def test_sparse_codes_are_those_of_scipys_solver(width, sparsity):
+def test_sparse_codes_meet_the_conditions_of_the_optimum(width, sparsity):
     points = normalize(np.random.default_rng(0).normal(size=(70, width)))
     atoms, queries = points[:60], points[60:]
-    # A code is its positive less its negative part, and one more row charges for their sum.
-    system = np.vstack([np.hstack([atoms.T, -atoms.T]), np.full(120, np.sqrt(sparsity))])
-    halves = np.array([nnls(system, np.append(query, 0))[0] for query in queries])
-    codes = sparse_codes(atoms, queries @ atoms.T, sparsity)
-    assert np.allclose(codes, halves[:, :60] - halves[:, 60:], atol=1e-6)
+    codes = sparse_codes(atoms, queries, sparsity)
+    pulls = (queries - codes @ atoms) @ atoms.T / (sparsity * abs(codes).sum(axis=1, keepdims=True))
+    assert abs(pulls).max() < 1 + 1e-6 and np.allclose(
+        pulls[codes != 0], np.sign(codes[codes != 0])
+    )
 
 
 def test_the_vote_keeps_the_best_candidates():

@@ -167,7 +167,7 @@ def test_a_detector_named_in_any_case_is_saved_by_its_own_name(data, tmp_path):
 def test_a_model_shares_the_networks_run_only_if_its_own_network_is_the_same(data, monkeypatch):
     model, runs, call = mien.train(data, "embedding,actions"), [], Network.__call__
     faces = mien.faces.Detector().find(mien.media.images.read_grey(PHOTO))
-    alone, batch = model.probabilities(faces), mien.FaceBatch(faces)
+    alone, batch = model.probabilities(faces), mien.FaceBatch(faces).run_network()
     monkeypatch.setattr(Network, "__call__", lambda *given: runs.append(given[2]) or call(*given))
     assert np.array_equal(model.probabilities(batch), alone) and not runs
     # An empty doc_string makes another file of the same network.

@@ -29,6 +29,8 @@ class Adapted(Classifier):
     (60, 3)
     """
 
+    takes_gram = False
+
     def __init__(self, estimator: Any = None, *, random_state: int = 0) -> None:
         self.estimator = estimator
         self.random_state = random_state

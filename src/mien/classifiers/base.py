@@ -1,7 +1,8 @@
 """What every classifier shares: input checks, inner folds by group, calibrated probabilities."""
 
+from collections.abc import Sequence
 from copy import copy
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -10,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mien.classifiers.samples import Samples
+from mien.classifiers.samples import Samples, suits_gram
 from mien.errors import MienError
 from mien.jobs import run_all
 from mien.splits.folds import Fold, inner_folds
@@ -61,6 +62,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     random_state: int
+    # Whether it can learn from the Gram matrix, so that the features themselves need not be held.
+    takes_gram: ClassVar[bool] = True
+
+    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
+        """The bytes that it needs besides the features or their Gram matrix."""
+        return 0 if suits_gram(count, sum(widths)) else 4 * count * sum(widths)
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         """Fit with the settings as they stand. A fold may lack some of the classes."""

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mien.classifiers.base import Classifier, calibrate, signs_of, split_columns
-from mien.classifiers.samples import Samples
+from mien.classifiers.samples import Samples, Subset
 from mien.classifiers.svm_solvers import DualSolver
 from mien.errors import check_number
 from mien.jobs import run_all
@@ -64,6 +64,11 @@ class KernelSVM(Classifier):
     def _split_columns(self, X: np.ndarray) -> Samples:
         return split_columns(X, self.parts)
 
+    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
+        return super().working_memory(count, widths, workers) + 8 * count**2 * (
+            len(widths) + 3 * workers
+        )
+
     def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> np.ndarray:
         Cs = COSTS if self.C is None else [check_number("C", self.C, 0, above=True)]
         gammas = (
@@ -94,8 +99,8 @@ class KernelSVM(Classifier):
         self.dual_, self.bias_ = next(_solutions(samples, y, classes, self.gamma_, [C]))
         self.weights_ = samples.equal_weights()
         # In a fold, the Gram matrix has the test rows too, so no features need be held.
-        self._fold = samples if samples.is_fold else None
-        self.points_ = None if samples.is_fold else samples.dense()
+        self._fold = samples if isinstance(samples, Subset) else None
+        self.points_ = samples.dense() if self._fold is None else None
         return self
 
     def scores(self, samples: Samples) -> np.ndarray:

@@ -3,12 +3,12 @@
 from typing import Self
 
 import numpy as np
+from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import normalize
 
 from mien.classifiers.base import Classifier, absent_last
 from mien.classifiers.samples import Samples
-from mien.classifiers.sparse_codes import sparse_codes
 from mien.errors import check_number, check_whole
 from mien.jobs import slices
 
@@ -106,6 +106,14 @@ class SparseRepresentation(_InstanceBased):
     def scores(self, samples: Samples) -> np.ndarray:
         check_number("sparsity", self.sparsity, 0, above=True)
         atoms, queries = (normalize(each.astype(float)) for each in (self.points_, samples.dense()))
-        codes = sparse_codes(atoms, queries @ atoms.T, float(self.sparsity))
+        codes = sparse_codes(atoms, queries, self.sparsity)
         rebuilt = [codes[:, members] @ atoms[members] for members in self.members_.T]
         return -np.linalg.norm(np.array(rebuilt) - queries, axis=2).T
+
+
+def sparse_codes(atoms: np.ndarray, queries: np.ndarray, sparsity: float) -> np.ndarray:
+    """For each query, the code that minimises |query - code @ atoms|^2 + sparsity |code|_1^2."""
+    # A code is its positive less its negative part, and one more row charges for their sum.
+    system = np.vstack([np.hstack([atoms.T, -atoms.T]), np.full(2 * len(atoms), np.sqrt(sparsity))])
+    halves = np.array([nnls(system, np.append(query, 0))[0] for query in queries])
+    return np.subtract(*np.hsplit(halves, 2))

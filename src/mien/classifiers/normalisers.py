@@ -8,15 +8,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mien.errors import MienError, check_number, check_whole
-from mien.jobs import slices
 
 ALIGNMENTS = ("none", "shift-scale", "rotation")
 _MAX_ROUNDS = 5
 # Turning is slow, so the consensus is then refined on a sample of the faces.
 _MOST_TO_TURN = 100
 _NEGLIGIBLE = 1e-7
-# So many faces stay in the cache while they are turned.
-_AT_ONCE = 32
 
 
 class Standardise(TransformerMixin, BaseEstimator):
@@ -110,15 +107,9 @@ def _turned_to(target: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     """Each shape under the rotation that brings it nearest, within the target's own span."""
     left, lengths, span = np.linalg.svd(target.astype(float), full_matrices=False)
     spanned = lengths > _NEGLIGIBLE * lengths[0]
-    points, span, turned = (left * lengths)[:, spanned], span[spanned], np.empty_like(shapes)
-    for some in slices(len(shapes), _AT_ONCE):
-        # That rotation is the orthogonal factor of these products. eigh is quicker than svd.
-        products = shapes[some].astype(float).mT @ points
-        squares, axes = np.linalg.eigh(products.mT @ products)
-        stretches = np.sqrt(np.where(squares > _NEGLIGIBLE**2 * squares[:, -1:], squares, np.inf))
-        rotations = products @ (axes / stretches[:, None]) @ (axes.mT @ span)
-        turned[some] = shapes[some] @ rotations.astype(shapes.dtype)
-    return turned
+    # That rotation is the orthogonal factor of these products.
+    first, _, last = np.linalg.svd(shapes.mT @ (left * lengths)[:, spanned], full_matrices=False)
+    return shapes @ (first @ last @ span[spanned]).astype(shapes.dtype)
 
 
 def _unit(shapes: np.ndarray) -> np.ndarray:

@@ -1,16 +1,13 @@
 """Rank kinds of feature by nested cross-validation, as Wang and others (2020) choose scales."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import uint64
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mien.classifiers.samples import Samples
 from mien.jobs import run_all
-from mien.kernels import kernel
 from mien.splits.folds import Fold, validation_folds
 
 _OUTER_FOLDS, _INNER_FOLDS = 5, 10
@@ -62,44 +59,17 @@ def nearest_centres(points: np.ndarray, y: np.ndarray, folds: list[Fold], width:
     That is the nearest class centre by the shrunk covariance within classes. Each fold's
     covariance comes from that of all the rows, less those few that it does not train on.
     """
-    # Shrinkage conditions the covariance so well that single precision is enough.
-    points = np.ascontiguousarray(points, np.float32)
     moments, answers = points.T @ points, []
     for train, test in folds:
-        members = np.zeros((y.max() + 1, len(y)), np.float32)
+        members = np.zeros((y.max() + 1, len(y)))
         members[y[train], train] = 1
         classes = np.flatnonzero(members.any(axis=1))
         counts = members[classes].sum(axis=1, keepdims=True)
         centres = members[classes] @ points / counts
         between = np.vstack([points[~members.any(axis=0)], centres * np.sqrt(counts)])
-        directions = _shrunk_solve(moments, between, centres, width)
+        within = moments - between.T @ between
+        shrinkage = max(np.trace(within) / width, 1e-5 * moments.diagonal().max(), 1e-9)
+        directions = np.linalg.solve(within + shrinkage * np.eye(len(within)), centres.T).T
         scores = points[test] @ directions.T - (centres * directions).sum(axis=1) / 2
         answers.append(classes[scores.argmax(axis=1)])
     return np.concatenate(answers)
-
-
-@partial(kernel, fastmath=True)
-def _shrunk_solve(
-    moments: np.ndarray, between: np.ndarray, centres: np.ndarray, width: int
-) -> np.ndarray:
-    """Each centre times the inverse of the shrunk scatter within classes.
-
-    NumPy would solve in double precision, and SciPy would hold the GIL.
-    """
-    within = moments - between.T @ between
-    shrinkage = max(np.trace(within) / width, 1e-5 * np.diag(moments).max(), 1e-9)
-    for i in range(len(within)):
-        within[i, i] += shrinkage
-    lower, directions = np.ascontiguousarray(np.linalg.cholesky(within)), centres.copy()
-    for x in directions:
-        for i in range(len(x)):
-            row, known = lower[i], np.float32(0)
-            for j in range(uint64(i)):
-                known += row[j] * x[j]
-            x[i] = (x[i] - known) / row[i]
-        for i in range(len(x) - 1, -1, -1):
-            row, solved = lower[i], x[i] / lower[i, i]
-            for j in range(uint64(i)):
-                x[j] -= solved * row[j]
-            x[i] = solved
-    return directions

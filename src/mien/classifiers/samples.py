@@ -1,4 +1,4 @@
-"""Feature matrices that may be too wide to hold, and linear maps that work on them.
+"""Feature matrices that may be too wide to hold.
 
 With few images, every linear method needs only their inner products. That Gram matrix learns
 nothing, so it is computed once and serves every fold and every setting.
@@ -7,14 +7,11 @@ nothing, so it is computed once and serves every fold and every setting.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from mien.jobs import ordered_map, progress, slices
-
-T = TypeVar("T")
 
 FEW_IMAGES = 3000
 _CHUNK_VALUES = 1 << 20
@@ -83,14 +80,10 @@ def _inner_products(task: Callable[[], Iterator[np.ndarray]]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Some rows of a feature matrix that is made of parts side by side.
-
-    `fits` holds what was learnt on any of its rows, if several methods are to share that.
-    """
+    """The rows of a feature matrix that is made of parts side by side."""
 
     parts: tuple[FeaturePart, ...]
     index: np.ndarray
-    fits: dict[object, Any] | None = None
 
     @classmethod
     def of(cls, *parts: FeaturePart | np.ndarray) -> "Samples":
@@ -100,23 +93,11 @@ class Samples:
     def __len__(self) -> int:
         return len(self.index)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Samples":
-        return replace(self, index=self.index[rows])
+    def __getitem__(self, rows: np.ndarray | slice) -> "Subset":
+        return Subset(self.parts, self.index[rows])
 
     def select(self, parts: Sequence[int]) -> "Samples":
         return replace(self, parts=tuple(self.parts[part] for part in parts))
-
-    def sharing_fits(self) -> "Samples":
-        return replace(self, fits={})
-
-    def fit_once(self, recipe: object, fit: Callable[[], T]) -> T:
-        """What `fit` gives. Where fits are shared, one recipe is fitted on these rows only once."""
-        if self.fits is None:
-            return fit()
-        key = repr(recipe), self.parts, self.index.tobytes()
-        if key not in self.fits:
-            self.fits[key] = fit()
-        return self.fits[key]
 
     @property
     def widths(self) -> list[int]:
@@ -125,11 +106,6 @@ class Samples:
     @property
     def few(self) -> bool:
         return suits_gram(self.parts[0].count, sum(self.widths))
-
-    @property
-    def is_fold(self) -> bool:
-        """Whether the parts have other rows besides these."""
-        return len(self) < self.parts[0].count
 
     def prepare(self) -> "Samples":
         """Do the shared work now, on all threads, and not later inside one fold."""
@@ -182,90 +158,6 @@ class Samples:
         """The weights that give the parts equal shares of a total variance of one."""
         return self.weights_for(np.full(len(self.parts), 1 / len(self.parts)))
 
-    def covariance(self) -> np.ndarray:
-        mean = self.mean
-        return self.sum_chunks(lambda x, _: (centred := x - mean).T @ centred) / len(self)
 
-    def ridge(
-        self, targets: np.ndarray, weights: np.ndarray, penalty: float
-    ) -> tuple["LinearMap", np.ndarray]:
-        """The regression on centred targets, and its fitted values."""
-        if self.few and len(self) < sum(self.widths):
-            centred = CentredGram(self, weights)
-            dual = _solve(centred.gram, penalty, targets)
-            return centred.map(dual), targets - penalty * dual
-        scale = np.sqrt(np.repeat(weights, self.widths))[:, None]
-        moments = scale * self.sum_chunks(lambda x, rows: x.T @ targets[rows])
-        slopes = (
-            scale * _solve(len(self) * scale * self.covariance() * scale.T, penalty, moments)
-        ).T
-        fitted = LinearMap(slopes, -slopes @ self.mean)
-        return fitted, fitted(self)
-
-
-def _solve(matrix: np.ndarray, penalty: float, right: np.ndarray) -> np.ndarray:
-    # NumPy's factorisation lets other threads run meanwhile.
-    lower = np.linalg.cholesky(matrix + penalty * np.eye(len(matrix)))
-    return linalg.cho_solve((lower.T, False), right, check_finite=False)
-
-
-class LinearMap:
-    """features @ weights.T + offset"""
-
-    def __init__(self, weights: np.ndarray, offset: np.ndarray) -> None:
-        self.weights, self.offset = weights, offset
-
-    def __call__(self, samples: Samples) -> np.ndarray:
-        chunks = samples.map_chunks(lambda x, _: x @ self.weights.T)
-        return np.concatenate([np.empty((0, len(self.offset))), *chunks]) + self.offset
-
-    def then(self, matrix: np.ndarray) -> "LinearMap":
-        return LinearMap(matrix.T @ self.weights, self.offset @ matrix)
-
-
-class _FoldMap(LinearMap):
-    """A map learnt on one fold. It scores the other rows from the Gram matrix, with no weights."""
-
-    def __init__(
-        self, fold: Samples, scales: np.ndarray, dual: np.ndarray, offset: np.ndarray
-    ) -> None:
-        self._fold, self._scales, self._dual, self.offset = fold, scales, dual, offset
-
-    def __call__(self, samples: Samples) -> np.ndarray:
-        if samples.parts != self._fold.parts:
-            return self._with_weights(samples)
-        return samples.gram(self._fold, self._scales) @ self._dual + self.offset
-
-    @cached_property
-    def _with_weights(self) -> LinearMap:
-        """The same map for rows from elsewhere, such as degraded ones."""
-        return LinearMap(_combined(self._fold, self._scales, self._dual), self.offset)
-
-    def then(self, matrix: np.ndarray) -> LinearMap:
-        return _FoldMap(self._fold, self._scales, self._dual @ matrix, self.offset @ matrix)
-
-
-def _combined(samples: Samples, scales: np.ndarray, dual: np.ndarray) -> np.ndarray:
-    """The rows' features, summed by each column of `dual`, and scaled part by part."""
-    # At a high cost the terms are large and all but cancel, which single precision cannot bear.
-    sums = samples.sum_chunks(lambda x, rows: dual[rows].T @ x.astype(float))
-    return (sums * np.repeat(scales, samples.widths)).astype(np.float32)
-
-
-class CentredGram:
-    """The inner products of some rows, after their mean is taken away."""
-
-    def __init__(self, samples: Samples, weights: np.ndarray) -> None:
-        self.samples, self.weights = samples, weights
-        self.gram = samples.gram(samples, weights)
-        self._with_mean = self.gram.mean(axis=0)
-        self.gram -= self._with_mean
-        self.gram -= (self._with_mean - self._with_mean.mean())[:, None]
-
-    def map(self, dual: np.ndarray, offset: np.ndarray | float = 0) -> LinearMap:
-        """The map whose directions are the centred rows, combined by the columns of `dual`."""
-        dual = dual - dual.mean(axis=0)
-        offset = offset - self._with_mean @ dual
-        if self.samples.is_fold:
-            return _FoldMap(self.samples, self.weights, dual, offset)
-        return LinearMap(_combined(self.samples, self.weights, dual), offset)
+class Subset(Samples):
+    """Some of the rows, such as a fold's. A fit on it scores the others by the Gram matrix."""

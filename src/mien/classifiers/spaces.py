@@ -9,12 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mien.classifiers.samples import CentredGram, LinearMap, Samples
+from mien.classifiers.linear import CentredGram, LinearMap
+from mien.classifiers.samples import Samples
 from mien.errors import check_number, check_whole
-from mien.kernels import kernel
-
-# As a share of the leading component's variance. Fainter ones need double precision.
-_FAINTEST_IN_SINGLE = 1e-4
 
 
 class Space(TransformerMixin, BaseEstimator):
@@ -36,14 +33,6 @@ class Space(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.map_(Samples.of(validate_data(self, X, reset=False)))
-
-
-@kernel
-def _single_eigh(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Twice as fast as NumPy's, which always works in double precision. SciPy's holds the GIL."""
-    scale = max(np.trace(gram), 1e-300)
-    values, vectors = np.linalg.eigh((gram / scale).astype(np.float32))
-    return values.astype(np.float64) * scale, vectors
 
 
 class PCASpace(Space):
@@ -75,9 +64,7 @@ class PCASpace(Space):
             self.map_ = LinearMap(directions, -directions @ samples.mean)
             return self.map_(samples)
         centred = CentredGram(samples, _even_weights(samples))
-        values, vectors = samples.fit_once("eigenvectors", lambda: _single_eigh(centred.gram))
-        if not values[-count] > _FAINTEST_IN_SINGLE * values[-1]:
-            values, vectors = np.linalg.eigh(centred.gram)
+        values, vectors = np.linalg.eigh(centred.gram)
         values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
         lengths = np.sqrt(np.where(values > 1e-9 * values[0] + 1e-20, values, np.inf))
         self.map_ = centred.map(vectors / lengths)
@@ -115,7 +102,7 @@ class LDASpace(Space):
         between = [_between(samples.select([part]), targets) for part in range(len(weights))]
         within = weights @ (len(y) * samples.variances - between)
         penalty = self.shrinkage / (1 - self.shrinkage) * within / sum(samples.widths)
-        regression, fitted = samples.ridge(targets, weights, max(penalty, 1e-9))
+        regression, fitted = _ridge(samples, targets, weights, max(penalty, 1e-9))
         explained, turn = np.linalg.eigh(targets.T @ fitted)
         explained, turn = explained[::-1].clip(1e-9, 1 - 1e-9), turn[:, ::-1]
         turn = turn * np.sqrt(len(y) / (1 - self.shrinkage) / (explained * (1 - explained)))
@@ -132,6 +119,22 @@ def _even_weights(samples: Samples) -> np.ndarray:
     """Weights that put every part's features on one scale, so that none is drowned by its units."""
     widths = np.array(samples.widths)
     return samples.weights_for(samples.variances.sum() * widths / widths.sum())
+
+
+def _ridge(
+    samples: Samples, targets: np.ndarray, weights: np.ndarray, penalty: float
+) -> tuple[LinearMap, np.ndarray]:
+    """The regression on centred targets, and its fitted values."""
+    if samples.few and len(samples) < sum(samples.widths):
+        centred = CentredGram(samples, weights)
+        dual = np.linalg.solve(centred.gram + penalty * np.eye(len(samples)), targets)
+        return centred.map(dual), targets - penalty * dual
+    scale, mean = np.sqrt(np.repeat(weights, samples.widths))[:, None], samples.mean
+    scatter = scale * samples.sum_chunks(lambda x, _: (centred := x - mean).T @ centred) * scale.T
+    moments = scale * samples.sum_chunks(lambda x, rows: x.T @ targets[rows])
+    slopes = (scale * np.linalg.solve(scatter + penalty * np.eye(len(scale)), moments)).T
+    fitted = LinearMap(slopes, -slopes @ mean)
+    return fitted, fitted(samples)
 
 
 def _between(samples: Samples, targets: np.ndarray) -> float:

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mien.classifiers.base import Classifier, calibrate, signs_of, split_columns
-from mien.classifiers.samples import LinearMap, Samples
+from mien.classifiers.linear import LinearMap
+from mien.classifiers.samples import Samples
 from mien.classifiers.svm_solvers import solve
 from mien.errors import check_number
 from mien.jobs import progress, run_all
@@ -66,6 +67,9 @@ class SVM(Classifier):
 
     def _split_columns(self, X: np.ndarray) -> Samples:
         return split_columns(X, self.parts)
+
+    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
+        return 0  # Its solvers copy no wide features.
 
     def _path(
         self,

@@ -1,8 +1,8 @@
-"""Three solvers for one problem: a linear SVM for each class against the rest.
+"""Solvers for one problem: a linear SVM for each class against the rest.
 
-Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features.
-liblinear does it for many narrow rows. For wide ones it is slow, takes no Gram matrix, and copies
-its input at four times the size. Each yields a solution for each of several costs in turn.
+Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features,
+for each of several costs in turn. liblinear would, but it takes no Gram matrix, and copies its
+input at four times the size.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,15 +10,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numba import uint64
 from scipy.optimize import OptimizeResult, minimize
-from sklearn.svm import LinearSVC
 
-from mien.classifiers.samples import CentredGram, LinearMap, Samples
-from mien.jobs import log, run_all
+from mien.classifiers.linear import CentredGram, LinearMap
+from mien.classifiers.samples import Samples
+from mien.jobs import log
 from mien.kernels import kernel
 
-NARROW = 256
-# Up to this many samples, even narrow features are solved sooner from the Gram matrix.
-_SMALL = 1000
 # How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
 _MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
 _MAX_SWEEPS, _MAX_STEPS = 100, 20_000
@@ -29,43 +26,14 @@ def solve(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
 ) -> Iterator[LinearMap]:
     """`signs` is (classes, samples). Each part's inner products count `weights` times."""
-    is_small = samples.few and len(samples) <= _SMALL
-    if sum(samples.widths) <= NARROW and not is_small:
-        return _solve_narrow(samples, signs, weights, costs)
-    return (_solve_few if samples.few else _solve_many)(samples, signs, weights, costs)
+    # With far more rows than features, the features themselves are the smaller problem.
+    is_wide = 10 * sum(samples.widths) > len(samples)
+    return (_solve_few if samples.few and is_wide else _solve_many)(samples, signs, weights, costs)
 
 
 def _warn_if_unfinished(steps: int) -> None:
     if steps >= _MAX_STEPS:
         log.warning("The SVM stopped short of its optimum after %d steps: try a smaller C.", steps)
-
-
-def _liblinear(features: np.ndarray, signs: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """A row of weights for each class, with its bias last."""
-
-    def fit(targets: np.ndarray) -> np.ndarray:
-        if targets.min() == targets.max():
-            return np.append(np.zeros(features.shape[1]), targets[0])
-        svm = LinearSVC(dual=False, tol=_GRADIENT_TOLERANCE, max_iter=_MAX_STEPS, random_state=0)
-        svm.fit(features, targets, sample_weight=cost)
-        _warn_if_unfinished(svm.n_iter_)
-        return np.append(svm.coef_, svm.intercept_)
-
-    return np.array(run_all(fit, list(signs)))
-
-
-def _solve_narrow(
-    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
-) -> Iterator[LinearMap]:
-    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
-    # Along the principal axes liblinear's preconditioner is exact, and the optimum is the same.
-    centred = (samples.dense() - mean) * scale
-    axes = np.linalg.eigh(centred.T @ centred)[1]
-    features = centred @ axes
-    for cost in costs:
-        solution = _liblinear(features, signs, cost)
-        slopes = solution[:, :-1] @ axes.T * scale
-        yield LinearMap(slopes, solution[:, -1] - slopes @ mean)
 
 
 @kernel
@@ -115,7 +83,8 @@ class DualSolver:
         """(samples, classes) coefficients and each class's bias, from the last cost's onwards."""
         if self._converges:
             self._converges = _descend(self._single, self._signs, cost, self._dual, self._scores)
-        # Descent crawls where classes overlap and the cost is high. Newton's method does not.
+        # Descent crawls where classes overlap and the cost is high. Newton's method does not,
+        # and saves half of an evaluation of lbp on CK+48 over falling back on liblinear.
         if not self._converges:
             for signs, dual in zip(self._signs, self._dual, strict=True):
                 _newton(self._gram, signs, cost, dual)

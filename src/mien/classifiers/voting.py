@@ -41,8 +41,8 @@ class Projected(Classifier):
         self.random_state = random_state
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
-        space = LDASpace() if self.space is None else clone(self.space)
-        self.space_, points = samples.fit_once(space, lambda: (space, space.learn(samples, y)))
+        self.space_ = LDASpace() if self.space is None else clone(self.space)
+        points = self.space_.learn(samples, y)
         self.voter_ = NearestCentre() if self.voter is None else clone(self.voter)
         self.voter_.learn(Samples.of(points), y, classes)
         return self

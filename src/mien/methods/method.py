@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from mien.classifiers import SVM, Adapted, Classifier, DecisionTree, KernelSVM
+from mien.classifiers import Adapted, Classifier
 from mien.classifiers.samples import Samples, suits_gram
 from mien.faces import Crop, Face
 from mien.jobs import require_memory, thread_count
@@ -97,29 +96,23 @@ class Method:
         return samples
 
     @property
-    def _needs_all_values(self) -> bool:
+    def _own_classifier(self) -> Classifier:
         is_ours = isinstance(self.classifier, Classifier)
-        return bool(self.steps) or isinstance(self.classifier, DecisionTree) or not is_ours
+        return self.classifier if is_ours else Adapted(self.classifier)
+
+    @property
+    def _needs_all_values(self) -> bool:
+        return bool(self.steps) or not self._own_classifier.takes_gram
 
     def fit(
         self, samples: Samples, labels: np.ndarray, groups: Any, seed: int, calibrated: bool = True
     ) -> Fitted:
         """Fit copies of the steps and the classifier. Inner folds keep each group whole."""
-        steps: list[Any] = []
-        if self.steps:
-            steps, samples = samples.fit_once(self.steps, partial(self._fit_steps, samples))
-        classifier = clone(self.classifier)
-        if not isinstance(classifier, Classifier):
-            classifier = Adapted(classifier)
-        classifier.set_params(random_state=seed)
-        return Fitted(steps, classifier.fit(samples, labels, groups, calibrated=calibrated))
-
-    def _fit_steps(self, samples: Samples) -> tuple[list[Any], Samples]:
-        steps, values = [clone(step) for step in self.steps], samples.dense()
+        steps = [clone(step) for step in self.steps]
         for step in steps:
-            values = step.fit_transform(values)
-        made = Samples.of(values)
-        return steps, made if samples.fits is None else made.sharing_fits()
+            samples = Samples.of(step.fit_transform(samples.dense()))
+        classifier = clone(self._own_classifier).set_params(random_state=seed)
+        return Fitted(steps, classifier.fit(samples, labels, groups, calibrated=calibrated))
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
         """Refuse what cannot fit for this many images, with `at_once` such methods running."""
@@ -131,9 +124,9 @@ class Method:
             needed = 8 * count**2 * (len(self.features) + 5 * workers) + 4 * count * held
             needed += 64 * workers * self.length
         else:
-            needed = 4 * values * (1 if isinstance(self.classifier, SVM) else 2)
-        if isinstance(self.classifier, KernelSVM):
-            needed += 8 * count**2 * (len(self.features) + 3 * workers)
+            needed = 4 * values
+        widths = [feature.length for feature in self.features]
+        needed += self._own_classifier.working_memory(count, widths, workers)
         require_memory(
             at_once * needed + count * sum(crop.size**2 for crop in self.crops),
             f"{self.name}, with {self.length:,} features for each of {count:,} images,",

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mien import classifiers, descriptors
-from mien.classifiers.samples import LinearMap
+from mien.classifiers.linear import LinearMap
 from mien.errors import InputError, MienError
 from mien.faces import AlignedCrop, BoxCrop, EyeCrop, LipMask
 from mien.files.kinds import MODEL_FILE

@@ -1,7 +1,9 @@
 """Divide images into folds that keep each group, such as a person, whole."""
 
+import math
+
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -13,41 +15,21 @@ def stratified_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: i
     """At most `count` (train, test) pairs of indices, with about the same classes in each."""
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     distinct, members = np.unique(groups, return_inverse=True)
-    if count >= len(distinct):
-        numbers = members
-    elif len(distinct) == len(labels) and sizes.min() >= count:
-        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+    numbers = members
+    if count < len(distinct):
+        if len(distinct) == len(labels) and sizes.min() >= count:
+            folds = StratifiedKFold(count, shuffle=True, random_state=seed).split(classes, classes)
+        else:
+            shuffled = np.random.default_rng(seed).permutation(len(distinct))[members]
+            # It wants as many images of each class as folds, and copies change no share.
+            copies = np.tile([classes, classes, shuffled], math.ceil(count / sizes.min()))
+            folds = StratifiedGroupKFold(count).split(*copies)
         numbers = np.empty(len(labels), int)
-        for number, (_, test) in enumerate(splitter.split(classes, classes)):
-            numbers[test] = number
-    else:
-        shuffled = np.random.default_rng(seed).permutation(len(distinct))[members]
-        table = np.zeros((len(distinct), len(sizes)))
-        np.add.at(table, (shuffled, classes), 1)
-        numbers = _deal_groups(table, count)[shuffled]
+        for number, (_, test) in enumerate(folds):
+            numbers[test % len(labels)] = number
     return [
         (np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in np.unique(numbers)
     ]
-
-
-def _deal_groups(table: np.ndarray, count: int) -> np.ndarray:
-    """Each group's fold, from its number of images in each class.
-
-    The most lopsided group goes first, to where it leaves the classes most evenly spread, or else
-    to a smaller fold. scikit-learn's StratifiedGroupKFold gives the same in ten times the time.
-    """
-    sizes, numbers = table.sum(axis=0), np.empty(len(table), int)
-    held, each_fold = np.zeros((count, len(sizes))), np.eye(count)[..., None]
-    for group in np.argsort(-table.std(axis=1), kind="stable"):
-        spreads = ((held + each_fold * table[group]) / sizes).std(axis=1).mean(axis=1).tolist()
-        totals, best = held.sum(axis=1).tolist(), 0
-        for fold, spread in enumerate(spreads):
-            as_good = spread <= spreads[best] * (1 + 1e-5) + 1e-8
-            if spread < spreads[best] or (as_good and totals[fold] < totals[best]):
-                best = fold
-        numbers[group] = best
-        held[best] += table[group]
-    return numbers
 
 
 def groups_per_class(labels: np.ndarray, groups: np.ndarray) -> dict[object, int]:

@@ -1,13 +1,11 @@
 """Yasmin, Pathan, Biswas, Khandaker and Faruque 2020: four classifiers, and Tables 3 to 5."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mien.evaluation.papers.replication import Outcome, Replication
 from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction, Row
-from mien.methods.method import Method
 
 PAPER = Paper(
     "Yasmin, Pathan, Biswas, Khandaker and Faruque (2020): Development of a robust multi-scale "
@@ -68,10 +66,7 @@ def reproduce(replication: Replication) -> Reproduction:
         "The kernels are stand-ins, and so are the images: the paper used "
         + ("about 3,900 of several angles." if data.layout == "KDEF" else "about 8,000 frames.")
     )
-    methods = [
-        _without_idle_steps(replication.method("msflbp", **changes))
-        for changes in VARIANTS.values()
-    ]
+    methods = [replication.method("msflbp", **changes) for changes in VARIANTS.values()]
     replication.prepare(data, methods)
     outcomes = replication.run(methods, replication.random_folds())
     rows = [
@@ -84,11 +79,6 @@ def reproduce(replication: Replication) -> Reproduction:
     protocol = f"ten random folds{replication.averaging}"
     main = rows[0], outcomes[0]
     return replication.report(PAPER, protocol, rows, main, confusion=outcomes[0].pooled)
-
-
-def _without_idle_steps(method: Method) -> Method:
-    """With no step to learn, all the folds share one Gram matrix."""
-    return replace(method, steps=tuple(s for s in method.steps if s.alignment != "none"))
 
 
 def _per_class(outcome: Outcome, paper: dict) -> list[Row]:

@@ -1,6 +1,6 @@
 """What the papers' experiments share: their protocols, and a row with three figures."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from mien.errors import MienError, check_whole
 from mien.evaluation.experiment import Experiment
 from mien.evaluation.metrics import Evaluation
 from mien.evaluation.papers.reproduction import Headline, Paper, Reproduction, Row
-from mien.jobs import progress, run_all, thread_count
+from mien.jobs import progress
 from mien.methods.job import Job
 from mien.methods.method import Method
 from mien.methods.recipes import MethodOptions, make_method
@@ -134,28 +134,14 @@ class Replication:
         return self.held_out([place == choice % count for choice in range(3)])
 
     def run(self, methods: Sequence[Method], plans: Sequence[Plan]) -> list[Outcome]:
-        """Each method's outcome. Those with the same features share them, and what folds learn."""
-        families: dict[str, list[int]] = defaultdict(list)
-        for index, method in enumerate(methods):
-            families[repr(method.features)].append(index)
+        """Each method's outcome."""
         experiments = [replace(self._new_people, plan=each, grouped=False) for each in plans]
-
-        def outcomes(family: list[int]) -> dict[int, Outcome]:
-            samples = methods[family[0]].prepared(self.cropped.clean)
-            results: dict[int, list[Evaluation]] = {index: [] for index in family}
-            for experiment in (*experiments, self._new_people):
-                shared = samples.sharing_fits() if len(family) > 1 else samples
-                for index in family:
-                    results[index].append(experiment.run(methods[index], shared))
-            return {index: Outcome(runs[:-1], runs[-1]) for index, runs in results.items()}
-
-        # With few families, it is their folds that keep every thread busy.
-        if len(families) > 4 * thread_count():
-            results = run_all(outcomes, [*families.values()], "Methods")
-        else:
-            results = list(progress(map(outcomes, families.values()), "Methods", len(families)))
-        by_index = {index: outcome for each in results for index, outcome in each.items()}
-        return [by_index[index] for index in range(len(methods))]
+        outcomes = []
+        for method in progress(methods, "Methods", len(methods)):
+            samples = method.prepared(self.cropped.clean)
+            runs = [experiment.run(method, samples) for experiment in experiments]
+            outcomes.append(Outcome(runs, self._new_people.run(method, samples)))
+        return outcomes
 
     def report(
         self,
