@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import uint64
 
-from mien.descriptors.histograms import CodeHistogram, Grid, look_up_codes
+from mien.descriptors.histograms import CodeHistogram, Grid
 from mien.errors import MienError, check_number, check_whole, look_up
 from mien.kernels import kernel
 
@@ -149,12 +149,12 @@ class CircularLBP(CodeHistogram):
         ring = _ring(int(self.points), float(self.radius), stride, margin)
         _ring_codes(padded.reshape(count, -1), *ring, codes)
         if self._mapping:
-            look_up_codes(codes, _bins(int(self.points), self._mapping)[0])
+            codes = _bins(int(self.points), self._mapping)[0].take(codes)
         return codes.reshape(count, 1, bottom - top, stride)
 
     def code_maps(self, image: Any) -> np.ndarray:
         """The (1, h, w) codes of one grey image, numbered as scikit-image numbers them."""
         bins = super().code_maps(image)
         if self._mapping == ROTATION_INVARIANT:
-            return look_up_codes(bins, _bins(int(self.points), self._mapping)[1])
+            return _bins(int(self.points), self._mapping)[1].take(bins)
         return bins

@@ -121,7 +121,7 @@ class CodeHistogram(Descriptor):
 
     def _mapped(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
         codes = self._codes(images, top, bottom)
-        return look_up_codes(codes, uniform_bins()) if self.mapping else codes
+        return uniform_bins().take(codes) if self.mapping else codes
 
     def length(self, shape: Shape) -> int:
         rows, columns = grid_edges(self.grid, shape)
@@ -171,10 +171,7 @@ class CodeHistogram(Descriptor):
             yield block * np.float32(maps) if maps > 1 else block
 
 
-@kernel
-def look_up_codes(codes: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """Replace each code, in place, by its entry in a table."""
-    flat = codes.ravel()
-    for i in range(uint64(len(flat))):
-        flat[i] = table[flat[i]]
-    return codes
+def padded_rows(images: np.ndarray, top: int, bottom: int, margin: int) -> np.ndarray:
+    """Some rows of each image, with a margin all round in which the edge pixels repeat."""
+    rows = images.take(np.arange(top - margin, bottom + margin), axis=1, mode="clip")
+    return np.pad(rows, [(0, 0), (0, 0), (margin, margin)], "edge")

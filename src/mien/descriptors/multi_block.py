@@ -1,45 +1,12 @@
 """MB-LBPUH: local binary patterns of block means (Wang, Li, Wan, Zhang and Wang 2020)."""
 
+import cv2
 import numpy as np
-from numba import int32, uint64
 
-from mien.descriptors.histograms import CodeHistogram, Grid
+from mien.descriptors.histograms import CodeHistogram, Grid, padded_rows
 from mien.errors import MienError, check_whole
-from mien.kernels import kernel
 
-_RING = np.array([(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)])
-
-
-@kernel
-def _block_codes(images: np.ndarray, top: int, bottom: int, scale: int) -> np.ndarray:
-    """Block sums come from an integral image, so a larger block costs only its wider margin."""
-    count, height, width = images.shape
-    margin = scale + scale // 2
-    stride, lines = width + 2 * margin + 1, bottom - top + 2 * margin + 1
-    # Sums may wrap round, but the differences of four are small and come out right.
-    integral = np.zeros(lines * stride + stride, np.int32)
-    sums = np.zeros(lines * stride, np.int32)
-    codes = np.empty((count, 1, bottom - top, width), np.uint16)
-    for n in range(count):
-        for y in range(1, lines):
-            source, running = images[n, min(max(top + y - 1 - margin, 0), height - 1)], 0
-            for x in range(1, stride):
-                running += source[min(max(x - 1 - margin, 0), width - 1)]
-                place = uint64(y * stride + x)
-                integral[place] = integral[place - uint64(stride)] + running
-        right, below = integral[scale:], integral[scale * stride :]
-        both = below[scale:]
-        for i in range(uint64((lines - scale) * stride)):
-            sums[i] = both[i] - below[i] - right[i] + integral[i]
-        for y in range(bottom - top):
-            middle, line = (y + scale) * stride + scale, codes[n, 0, y]
-            for x in range(width):
-                code, centre = 0, int32(sums[uint64(middle + x)])
-                for i in range(8):
-                    offset = scale * (_RING[i, 0] * stride + _RING[i, 1])
-                    code |= (sums[uint64(middle + x + offset)] >= centre) << i
-                line[uint64(x)] = code
-    return codes
+_RING = (0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)
 
 
 class MultiBlockLBP(CodeHistogram):
@@ -81,4 +48,18 @@ class MultiBlockLBP(CodeHistogram):
         return 1, 256
 
     def _codes(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
-        return _block_codes(images, top, bottom, self.scale)
+        scale, (count, _, width) = self.scale, images.shape
+        padded = padded_rows(images, top, bottom, scale + scale // 2)
+        # The images are filtered as one tall picture. Their margins keep them apart.
+        sums = cv2.boxFilter(
+            padded.reshape(-1, padded.shape[2]), cv2.CV_32S, (scale, scale), normalize=False
+        )
+        sums = sums.reshape(padded.shape)[:, scale // 2 :, scale // 2 :]
+
+        def blocks(row: int, column: int) -> np.ndarray:
+            return sums[:, row * scale :, column * scale :][:, : bottom - top, :width]
+
+        codes = np.zeros((count, bottom - top, width), np.uint16)
+        for bit, place in enumerate(_RING):
+            codes |= (blocks(*place) >= blocks(1, 1)) * np.uint16(1 << bit)
+        return codes[:, None]

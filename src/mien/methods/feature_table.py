@@ -42,11 +42,7 @@ class FeatureTable:
         columns = (f"f{index}" for index in range(self.features.shape[1]))
         yield csv_text([["file", "label", "subject", *columns]], delimiter)
         for *names, row in zip(self.files, self.labels, self.subjects, self.features, strict=True):
-            # Histograms repeat a few values, and formatting is the slow part.
-            values, where = np.unique(row, return_inverse=True)
-            cells = np.array([f"{value:.9g}" for value in values.tolist()], object)[where]
-            start = csv_text([names], delimiter).removesuffix("\r\n")
-            yield delimiter.join([start, *cells]) + "\r\n"
+            yield csv_text([[*names, *row]], delimiter)
 
 
 def features(

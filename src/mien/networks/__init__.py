@@ -29,12 +29,12 @@ _loading = threading.Lock()
 
 
 @lru_cache(maxsize=8)
-def _load(weights: bytes, one_size: bool) -> onnxruntime.InferenceSession:
+def _load(weights: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Work is shared out by picture, so the runtime's own pool would only compete for cores.
     options.intra_op_num_threads = 1
     # Planned memory is kept for every input shape, which grows without end on mixed photos.
-    options.enable_mem_pattern = one_size
+    options.enable_mem_pattern = False
     options.log_severity_level = 4
     try:
         return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -44,16 +44,12 @@ def _load(weights: bytes, one_size: bool) -> onnxruntime.InferenceSession:
 
 @dataclass(frozen=True)
 class Network:
-    """An ONNX network that takes (n, h, w) uint8 pictures. One instance serves many threads.
-
-    One whose pictures all have `one_size` is a little faster.
-    """
+    """An ONNX network that takes (n, h, w) uint8 pictures. One instance serves many threads."""
 
     weights: bytes = field(repr=False)
-    one_size: bool = field(default=False, repr=False, compare=False)
 
-    def __reduce__(self) -> tuple[type, tuple[bytes, bool]]:
-        return Network, (self.weights, self.one_size)
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return Network, (self.weights,)
 
     def __deepcopy__(self, _: dict[int, Any]) -> "Network":
         return self
@@ -62,7 +58,7 @@ class Network:
     def _session(self) -> onnxruntime.InferenceSession:
         # Threads that start together would otherwise each load their own copy.
         with _loading:
-            return _load(self.weights, self.one_size)
+            return _load(self.weights)
 
     @cached_property
     def _batch_size(self) -> int:
@@ -100,4 +96,4 @@ def bundled_digest() -> str:
 @cache
 def bundled(name: Name) -> Network:
     """One of the networks that come with mien."""
-    return Network((files(__name__) / f"{name}.onnx").read_bytes(), one_size=name != "detector")
+    return Network((files(__name__) / f"{name}.onnx").read_bytes())

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
 
-from mien.files.tables import csv_text
+from mien.files.tables import csv_text, guard
 from mien.reports import study_tables
 from mien.studies import Episode, Study
 from mien.studies.event_table import CHANGE
@@ -49,36 +49,14 @@ def _records(table: pd.DataFrame) -> list[Any]:
 
 
 def delimited(tables: Iterable[pd.DataFrame], form: str) -> Iterator[str]:
-    """Tables with the same columns, as one. This is several times as fast as pandas' own writer."""
-    delimiter = _DELIMITERS[form]
+    """Tables with the same columns, as one."""
     for number, table in enumerate(tables):
-        if number == 0:
-            yield csv_text([table.columns], delimiter)
-        runs: list[list[str]] = []
-        for are_floats, run in groupby(table.dtypes.items(), lambda pair: pair[1].kind == "f"):
-            names = [name for name, _ in run]
-            if are_floats:
-                runs.append(_float_cells(table[names], delimiter))
-            else:
-                runs += [_text_cells(table[name], delimiter) for name in names]
-        yield "".join(delimiter.join(cells) + "\r\n" for cells in zip(*runs, strict=True))
-
-
-def _float_cells(table: pd.DataFrame, delimiter: str) -> list[str]:
-    pattern = delimiter.join(["%.12g"] * table.shape[1])
-    return [(pattern % tuple(row)).replace("nan", "") for row in table.to_numpy().tolist()]
-
-
-def _text_cells(column: pd.Series, delimiter: str) -> list[str]:
-    indices, distinct = pd.factorize(column)
-    # Whole numbers and truth values need no quoting, and may be as many as the rows.
-    is_text = not pd.api.types.is_numeric_dtype(column)
-    cells = [
-        csv_text([[cell]], delimiter).removesuffix("\r\n") if is_text else str(cell)
-        for cell in distinct
-    ]
-    cells.append("")
-    return [cells[index] for index in indices.tolist()]
+        texts = {name: table[name].map(guard) for name in table.select_dtypes(["object", "string"])}
+        yield (
+            table.assign(**texts)
+            .rename(columns=guard)
+            .to_csv(sep=_DELIMITERS[form], header=number == 0, index=False, lineterminator="\r\n")
+        )
 
 
 def episodes_text(study: Study, form: str) -> Iterator[str]:

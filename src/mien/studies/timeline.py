@@ -98,9 +98,7 @@ class Timeline:
         """The readable seconds in each interval, and each measure's mean over them, or NaN."""
         values = np.column_stack([np.where(self.readable, 1, np.nan), self.values])
         known = np.isfinite(values)
-        # As a rule a frame has all its measures or none, so one column's seconds serve all.
-        alike = (known == known[:, :1]).all()
-        seconds = self._integrals(known[:, :1] if alike else known, onsets, offsets)
+        seconds = self._integrals(known, onsets, offsets)
         totals = self._integrals(np.where(known, values, 0), onsets, offsets)
         seconds[seconds < np.minimum(_SLIVER, (offsets - onsets)[:, None] / 2)] = 0
         return seconds[:, 0], (totals / np.where(seconds > 0, seconds, np.nan))[:, 1:]

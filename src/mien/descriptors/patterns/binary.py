@@ -15,7 +15,7 @@ from mien.descriptors.patterns.window import (
 from mien.kernels import inlined
 
 
-@pattern("lbp", 256, PAPER, "Ojala, Pietikäinen and Mäenpää 2002", only_compares=True)
+@pattern("lbp", 256, PAPER, "Ojala, Pietikäinen and Mäenpää 2002")
 def lbp(w: Neighbourhood) -> int:
     """Local binary pattern.
 

@@ -1,4 +1,4 @@
-"""Run a per-pixel kernel over whole images: padding, the one loop, and its compilation."""
+"""Run a per-pixel kernel over whole images: the one loop, and its compilation."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,6 +11,7 @@ import numpy as np
 from numba import types, uint64
 from numba.extending import overload
 
+from mien.descriptors.histograms import padded_rows
 from mien.descriptors.patterns.window import Neighbourhood
 from mien.kernels import inlined, kernel
 
@@ -67,21 +68,6 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., None]:
 
 
 @kernel
-def _pad(images: np.ndarray, top: int, bottom: int, margin: int, kind: type) -> np.ndarray:
-    """Some rows with a margin of repeated edge pixels, and a spare row for the scan to end in."""
-    count, height, width = images.shape
-    padded = np.empty((count, bottom - top + 2 * margin + 1, width + 2 * margin), kind)
-    for n in range(count):
-        for y in range(padded.shape[1]):
-            source, line = images[n, min(max(top + y - margin, 0), height - 1)], padded[n, y]
-            for x in range(uint64(width)):
-                line[uint64(margin) + x] = source[x]
-            for x in range(margin):
-                line[x], line[margin + width + x] = source[0], source[width - 1]
-    return padded
-
-
-@kernel
 def image_statistics(images: np.ndarray) -> np.ndarray:
     """Each image's mean and median, in the form that `Neighbourhood` describes."""
     statistics = np.empty((len(images), 2), np.int64)
@@ -102,12 +88,12 @@ def run(
     top: int,
     bottom: int,
     statistics: np.ndarray,
-    only_compares: bool,
 ) -> np.ndarray:
     """Codes (n, maps, rows, at least w), after each (kernel, radius, maps, parameters)."""
     margin = sum(radius for _, radius, _, _ in stages)
+    # The scan ends in a spare row.
     # In sums of 8-bit pixels LLVM sees that no cast to 16 bits matters, and so works in 64.
-    pixels = _pad(images, top, bottom, margin, np.uint8 if only_compares else np.uint16)
+    pixels = padded_rows(images, top, bottom + 1, margin).astype(np.uint16)
     count, _, stride = pixels.shape
     for function, radius, maps, parameters in stages:
         margin -= radius

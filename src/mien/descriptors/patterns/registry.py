@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mien.descriptors.histograms import look_up_codes
 from mien.descriptors.patterns import engine
 from mien.errors import MienError, check_number, check_whole
 
@@ -109,14 +108,12 @@ class KernelPattern(Pattern):
     `radius` is how far the kernel reads, or a function of its arguments. `first` is a 3x3 kernel
     that takes the arguments instead, and whose codes the main kernel reads as its image. `table`
     gives, for the arguments, the bin of each raw code. `whole_image` kernels use its statistics.
-    One that `only_compares` pixels, and does no sums with them, is quicker on 8 bits.
     """
 
     radius: int | Callable[..., int] = 1
     first: Callable[..., int] | None = None
     table: Callable[..., np.ndarray] | None = None
     whole_image: bool = False
-    only_compares: bool = False
 
     def bin_count(self, arguments: tuple[int, ...]) -> int:
         return int(self.table(*arguments).max()) + 1 if self.table else self.bins
@@ -131,8 +128,8 @@ class KernelPattern(Pattern):
             if self.whole_image
             else np.zeros((len(images), 2), np.int64)
         )
-        codes = engine.run(stages, images, top, bottom, statistics, self.only_compares)
-        return look_up_codes(codes, self.table(*arguments)) if self.table else codes
+        codes = engine.run(stages, images, top, bottom, statistics)
+        return self.table(*arguments).astype(np.uint16).take(codes) if self.table else codes
 
 
 PATTERNS: dict[str, Pattern] = {}
