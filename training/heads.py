@@ -19,7 +19,12 @@ from training.trainer import Run
 CROP, TILE = 48, 96
 MARGIN = (TILE - CROP) // 2
 DECOYS, TURNED_HEADS = 8000, 7000
-REAL_HEAD_SHARE = 0.3
+REAL_HEAD_SHARE, REAL_PROFILE_SHARE = 0.2, 0.17
+
+
+def _eye_share(face: LabelledFace) -> float:
+    """The distance between the eyes as a share of the face's width, which shrinks as it turns."""
+    return abs(face.landmarks[1] - face.landmarks[0]) / face.window.width
 
 
 class Heads:
@@ -37,11 +42,9 @@ class Heads:
         ]
         self._tiles = [self._surround(face, random, 0.6) for face in crops]
         # Turned heads are rare in FER+: show the real ones more often, and make up more.
-        in_profile = [
-            face
-            for face in self._tiles
-            if abs(face.landmarks[1] - face.landmarks[0]) < 0.3 * face.window.width
-        ]
+        in_profile = [face for face in self._tiles if _eye_share(face) < 0.3]
+        real = photos.head_faces + photos.scene_faces
+        self._profiles = [face for face in real + in_profile if _eye_share(face) < 0.24] or real
         with_mesh = [face for face in self._tiles if face.has_mesh]
         self._tiles += 3 * in_profile
         self._tiles += [
@@ -50,8 +53,14 @@ class Heads:
 
     def face(self, random: np.random.Generator) -> LabelledFace:
         photos = self._photos
-        pools = photos.head_faces, photos.portrait_faces, photos.scene_faces, self._tiles
-        shares = np.cumsum([REAL_HEAD_SHARE, 0.04, 0.06])
+        pools = (
+            self._profiles,
+            photos.head_faces,
+            photos.portrait_faces,
+            photos.scene_faces,
+            self._tiles,
+        )
+        shares = np.cumsum([REAL_PROFILE_SHARE, REAL_HEAD_SHARE, 0.03, 0.05])
         return pick(pools[np.searchsorted(shares, random.random())], random)
 
     def _surround(

@@ -56,6 +56,13 @@ class LabelledFace:
     def has_mesh(self) -> bool:
         return bool(np.isfinite(self.depths[0]))
 
+    @property
+    def margin(self) -> float:
+        """How far its middle lies from the picture's edge, in its own widths."""
+        (height, width), centre = self.picture.shape, self.window.centre
+        nearest = min(centre.real, centre.imag, width - centre.real, height - centre.imag)
+        return nearest / self.window.width
+
     def mirrored(self) -> "LabelledFace":
         last_column = self.picture.shape[1] - 1
         return replace(

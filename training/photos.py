@@ -14,6 +14,8 @@ from training.labels import LabelledFace, load_labels
 
 # Faces that YuNet scores lower than this are neither examples nor background.
 SURE_SCORE = 0.8
+# Examples are shown again and again, so a wrong one does more harm.
+EXAMPLE_SCORE = 0.85
 SMALLEST_EXAMPLE = 20
 
 T = TypeVar("T")
@@ -71,7 +73,8 @@ def _load_set(data: Path, work: Path, name: str) -> tuple[list[Photo], list[Labe
     for row, (index, score) in enumerate(zip(labels.picture, labels.score, strict=True)):
         faces = [labels.face(row, view) for view in views[index]]
         marked[index].append(MarkedFace(faces[0].window, score > SURE_SCORE))
-        if score > SURE_SCORE and faces[0].window.width > SMALLEST_EXAMPLE:
+        is_whole = faces[0].window.width > SMALLEST_EXAMPLE and faces[0].margin > 0.25
+        if score > EXAMPLE_SCORE and is_whole:
             examples += faces
     photos = [
         Photo(view, faces) for each, faces in zip(views, marked, strict=True) for view in each

@@ -51,7 +51,7 @@ class HardCases:
         for name, face in _real_heads(run):
             if name in REAL_COVERS["fairface"]:
                 self._covered += 3 * [face]
-            elif _shows(face):
+            elif face.margin > 0.45:
                 self._heads.append(face)
         self._mistakes = np.load(max(run.work.glob("landmarks*-mistakes.npy")), mmap_mode="r")
 
@@ -94,13 +94,6 @@ def _real_heads(run: Run) -> Iterator[tuple[str, LabelledFace]]:
         for place, row in enumerate(np.flatnonzero(labels.picture == index).tolist()):
             if labels.score[row] > SURE_SCORE:
                 yield f"{fingerprint(path):.8}/{place}", labels.face(row, picture)
-
-
-def _shows(face: LabelledFace) -> bool:
-    """Whether a face lies well inside its picture."""
-    (height, width), centre = face.picture.shape, face.window.centre
-    margin = min(centre.real, centre.imag, width - centre.real, height - centre.imag)
-    return margin > 0.45 * face.window.width
 
 
 def _dim(crop: np.ndarray, random: np.random.Generator) -> float:
