@@ -19,7 +19,7 @@ from mien.splits import duplicates
 
 def one_descriptor_by_peers(kdef: Path) -> float:
     """scikit-image's LBP and SVC, given our crops and folds for nothing."""
-    job = Job.of(mien.load_dataset(kdef), size=256)
+    job = Job.of(mien.load_dataset(kdef), {"size": 256})
     experiment = within_one_set(job, job.make(["lbp"]), None, 10, (None,))["builtin"]
     cropped, started = experiment.cropped, time.perf_counter()
     (stack,), labels = cropped.clean.values(), experiment.items.labels[cropped.found]

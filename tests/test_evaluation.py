@@ -8,10 +8,10 @@ from sklearn import metrics
 
 import mien
 from mien.datasets import Example
-from mien.methods.recipes import RECIPES
+from mien.methods.recipes import METHODS as NAMED_METHODS
 from mien.resampling import holm, interval, sign_flip_test
 
-METHODS = ["lbp", *RECIPES]
+METHODS = ["lbp", *NAMED_METHODS]
 
 
 def in_memory(rows):

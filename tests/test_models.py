@@ -10,11 +10,11 @@ from samples import ASTRONAUT, CLASSES, PHOTO, ROOT, run, save, texture
 
 import mien
 from mien.descriptors import PATTERNS
-from mien.methods.recipes import CLASSIFIERS, RECIPES
+from mien.methods.recipes import CLASSIFIERS, METHODS
 from mien.networks import Network, bundled
 
 CASES = [
-    *((name, None) for name in (*PATTERNS, *RECIPES, "lbp,hog")),
+    *((name, None) for name in (*PATTERNS, *METHODS, "lbp,hog")),
     *(
         (name, classifier)
         for name in ("hog", "fusion-vote", "msflbp")
@@ -83,7 +83,7 @@ def stored_names(value):
 def test_the_names_in_a_model_file_are_those_of_its_format(data, tmp_path):
     """If this fails because a name has gone, add a migration. A new name is added to the list."""
     names = set()
-    for method, classifier in (*((m, None) for m in RECIPES), *(("hog", c) for c in CLASSIFIERS)):
+    for method, classifier in (*((m, None) for m in METHODS), *(("hog", c) for c in CLASSIFIERS)):
         mien.train(data, method, classifier=classifier, grid=2).save(tmp_path / "m.mien")
         names |= {
             *stored_names(json.loads(zipfile.ZipFile(tmp_path / "m.mien").read("model.json")))

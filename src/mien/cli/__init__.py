@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from mien.cli import catalogue, experiments, models, options, predict, serve, summarize
+from mien.cli import data_options, experiments, models, options, predict, summarize
 from mien.errors import MienError
+from mien.options import DetectorOptions, WorkOptions
 from mien.reports.table import printable
 
 app = typer.Typer(
@@ -21,19 +22,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    predict.predict,
-    summarize.summarize,
-    models.train,
-    experiments.evaluate,
-    experiments.compare,
-    experiments.reproduce,
-    models.features,
-    models.explain,
-    serve.serve,
-):
-    app.command(cls=options.Command)(command)
-app.command("list")(catalogue.catalogue)
+_ON_DATA = options.Command.taking(*data_options.GROUPS)
+app.command(cls=options.Command.taking(DetectorOptions, WorkOptions))(predict.predict)
+app.command(cls=options.Command)(summarize.summarize)
+app.command(cls=_ON_DATA)(models.train)
+for command in (experiments.evaluate, experiments.compare, experiments.reproduce, models.features):
+    app.command(cls=_ON_DATA)(command)
+app.command(cls=options.Command)(models.explain)
+app.command(cls=options.Command.taking(DetectorOptions))(predict.serve)
+app.command("list")(models.catalogue)
 
 
 def _show_version(wanted: bool) -> None:

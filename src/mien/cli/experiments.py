@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 import mien
-from mien.cli import options
-from mien.cli.data_options import Data, takes_data
+from mien.cli import data_options, options
+from mien.cli.data_options import TESTING, Data, Seed
 from mien.errors import MienError
 from mien.files.kinds import COMPARISON_ROWS, REPORT
 from mien.reports.table import printable
@@ -19,10 +18,14 @@ from mien.reports.table import printable
 Protocol = Annotated[
     str | None,
     Option(
-        metavar="subject|loso|random|holdout|split", help="By default split if any, else subject."
+        metavar="subject|loso|random|holdout|split",
+        help="By default split if any, else subject.",
+        rich_help_panel=TESTING,
     ),
 ]
-Folds = Annotated[int, Option(metavar="N", help="For the subject and random protocols.")]
+Folds = Annotated[
+    int, Option(metavar="N", help="For the subject and random protocols.", rich_help_panel=TESTING)
+]
 _DEGRADATIONS = "noise, blur, light, resolution, jpeg, cover or misalign"
 
 
@@ -48,35 +51,44 @@ def _then_report(
             mien.reports.write_report(result, path, mistakes=mistakes)
 
 
-@takes_data
 def evaluate(
-    shared: Data,
+    context: Context,
+    path: Data,
     method: options.MethodName = None,
     model: options.ModelFile = None,
-    protocol: Protocol = None,
-    folds: Folds = 10,
     test: Annotated[
         Path | None, Option(metavar="DATA", help="Train on DATA, and test on this.")
     ] = None,
-    degrade: Annotated[
-        str | None, Option(metavar="KIND=AMOUNT", help=f"Harm the test images: {_DEGRADATIONS}.")
-    ] = None,
-    as_json: options.Json = False,
     report: options.Report = None,
+    as_json: options.Json = False,
+    protocol: Protocol = None,
+    folds: Folds = 10,
+    degrade: Annotated[
+        str | None,
+        Option(
+            metavar="KIND=AMOUNT",
+            help=f"Harm the test images: {_DEGRADATIONS}.",
+            rich_help_panel=TESTING,
+        ),
+    ] = None,
     mistakes: Annotated[
         int,
-        Option(min=0, metavar="N", help="Show the faces of the N worst mistakes in the report."),
+        Option(
+            min=0,
+            metavar="N",
+            help="Show the faces of the N worst mistakes in the report.",
+            rich_help_panel=TESTING,
+        ),
     ] = 0,
+    seed: Seed = 0,
 ) -> None:
     """Measure a method (by default hybrid) or a model on labelled images."""
     from mien.reports import score_tables as tables
 
     if mistakes and not report:
         raise MienError("--mistakes adds pictures to a report, so name one with --report.")
-    keywords, (data, *others) = (
-        shared.keywords(),
-        shared.load([(REPORT, report)], [test] if test else []),
-    )
+    keywords = data_options.keywords(context)
+    data, *others = data_options.load(context, [path, *filter(None, [test])], [(REPORT, report)])
     other = others[0] if others else None
     result = mien.evaluate(
         data,
@@ -86,6 +98,7 @@ def evaluate(
         folds=folds,
         test=other,
         degrade=degrade,
+        seed=seed,
         **keywords,
     )
     blocks = (
@@ -101,9 +114,9 @@ def evaluate(
     options.exit_if(result.errors)
 
 
-@takes_data
 def compare(
-    shared: Data,
+    context: Context,
+    path: Data,
     method: Annotated[
         list[str] | None,
         Option(
@@ -118,7 +131,11 @@ def compare(
     ] = None,
     degrade: Annotated[
         list[str] | None,
-        Option(metavar="KIND=AMOUNT", help=f"Also test with each such harm: {_DEGRADATIONS}."),
+        Option(
+            metavar="KIND=AMOUNT",
+            help=f"Also test with each such harm: {_DEGRADATIONS}.",
+            rich_help_panel=TESTING,
+        ),
     ] = None,
     as_json: options.Json = False,
     report: options.Report = None,
@@ -127,6 +144,7 @@ def compare(
         Option("-o", "--output", metavar="FILE.jsonl", help="Keep each row as it ends."),
     ] = None,
     resume: options.Resume = False,
+    seed: Seed = 0,
 ) -> None:
     """Rank methods on the same faces and the same folds.
 
@@ -138,12 +156,14 @@ def compare(
     from mien.reports import comparison_tables, score_tables
 
     options.check_resume(resume, output)
-    changes, sweep = shared.changes.parsed()
-    data, *others = shared.load([(REPORT, report), (COMPARISON_ROWS, output)], test or [])
-    design = ComparisonOptions(
-        protocol=protocol, folds=folds, test=others, degrade=degrade, sweep=sweep
+    changes, sweep = data_options.keywords_and_sweep(context)
+    data, *others = data_options.load(
+        context, [path, *(test or ())], [(REPORT, report), (COMPARISON_ROWS, output)]
     )
-    design.update(changes | vars(shared.running))  # type: ignore[typeddict-item]
+    design = ComparisonOptions(
+        protocol=protocol, folds=folds, test=others, degrade=degrade, sweep=sweep, seed=seed
+    )
+    design.update(changes)  # type: ignore[typeddict-item]
     rows: list[mien.Evaluation] = []
     interrupted = False
     try:
@@ -166,25 +186,26 @@ def compare(
     options.exit_if(any(row.errors for row in rows))
 
 
-@takes_data
 def reproduce(
-    shared: Data,
+    context: Context,
     paper: Annotated[
         str, Argument(metavar="PAPER", help="lbp-survey, fusion-vote, gmrf-saae or msflbp.")
     ],
+    path: Data,
     repeats: Annotated[
         int, Option(metavar="N", help="Seeds to average random protocols over.")
     ] = 3,
     as_json: options.Json = False,
     report: options.Report = None,
+    seed: Seed = 0,
 ) -> None:
     """Rerun a paper's experiments, beside its own figures."""
     from mien.evaluation.papers import frames_of
     from mien.reports import score_tables as tables
 
-    reading = replace(shared.reading, frames=shared.reading.frames or frames_of(paper))
-    keywords, (data,) = shared.keywords(), replace(shared, reading=reading).load([(REPORT, report)])
-    result = mien.reproduce(paper, data, repeats=repeats, **keywords)
+    keywords = data_options.keywords(context)
+    (data,) = data_options.load(context, [path], [(REPORT, report)], frames_of(paper))
+    result = mien.reproduce(paper, data, repeats=repeats, seed=seed, **keywords)
     blocks = [*tables.reproduction_lead(result), tables.reproduction(result).text()]
     if "confusion" in result.figures:
         blocks.append(tables.confusion(result.figures["confusion"]).text())

@@ -1,45 +1,50 @@
-"""mien train, features and explain"""
+"""mien train, features, explain and list"""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import mien
-from mien.cli import options
-from mien.cli.data_options import Data, takes_data
+from mien.cli import data_options, options
+from mien.cli.data_options import Data, Seed
 from mien.files.kinds import FEATURE_TABLE, MODEL_FILE, PLOT, PLOT_MARK
 from mien.files.output import check_columns, check_outputs, replacing
 
 
-@takes_data
 def train(
-    shared: Data,
+    context: Context,
+    path: Data,
     output: Annotated[Path, Option("-o", "--output", metavar="FILE.mien", help="The model file.")],
     method: options.MethodName = "hybrid",
+    seed: Seed = 0,
 ) -> None:
     """Train a model on labelled images."""
     from mien.jobs import log
 
-    keywords, (data,) = shared.keywords(), shared.load([(MODEL_FILE, output)])
-    model = mien.train(data, str(method), **keywords)
+    keywords = data_options.keywords(context)
+    (data,) = data_options.load(context, [path], [(MODEL_FILE, output)])
+    model = mien.train(data, str(method), seed=seed, **keywords)
     model.save(output)
     log.info("Wrote %s: %s, trained on %d faces.", output, model.name, model.summary["images"])
     options.exit_if(model.summary["unreadable"])
 
 
-@takes_data
 def features(
-    shared: Data,
+    context: Context,
+    path: Data,
     output: Annotated[Path, Option("-o", "--output", metavar="FILE.npz", help="Or .csv or .tsv.")],
     method: options.MethodName = "lbp",
+    seed: Seed = 0,
 ) -> None:
     """Write each image's features, for use elsewhere."""
     from mien.jobs import log
 
-    keywords, (data,) = shared.keywords(), shared.load([(FEATURE_TABLE, output)])
+    keywords = data_options.keywords(context)
+    (data,) = data_options.load(context, [path], [(FEATURE_TABLE, output)])
     check_columns(FEATURE_TABLE, output)
-    table = mien.features(data, str(method), **keywords)
+    table = mien.features(data, str(method), seed=seed, **keywords)
     table.save(output)
     log.info("Wrote %s: %d faces with %d features each.", output, *table.features.shape)
     options.exit_if(table.errors)
@@ -56,3 +61,32 @@ def explain(
     figure = mien.reports.plot_explanation(mien.explain(model, image, cropped))
     with replacing(output, PLOT) as draft:
         figure.savefig(draft, dpi=150, metadata={"Creator": PLOT_MARK})
+
+
+def catalogue(as_json: options.Json = False) -> None:
+    """List the methods, descriptors and classifiers."""
+    from mien.descriptors import PATTERNS
+    from mien.methods.recipes import CLASSIFIERS, METHODS
+    from mien.reports.table import Table
+
+    lists = {
+        "methods": [{"name": name, "about": entry.summary} for name, entry in METHODS.items()],
+        "descriptors": [
+            {
+                "name": name,
+                "about": pattern.title,
+                "bins": pattern.layout,
+                "parameters": pattern.settings,
+                "definition": str(pattern.grade),
+            }
+            for name, pattern in sorted(PATTERNS.items())
+        ],
+        "classifiers": [
+            {"name": name, "about": choice.summary} for name, choice in CLASSIFIERS.items()
+        ],
+    }
+    tables = (
+        Table([kind, *list(rows[0])[1:]], [list(row.values()) for row in rows]).text()
+        for kind, rows in lists.items()
+    )
+    print(json.dumps(lists, indent=2) if as_json else "\n\n".join(tables))

@@ -1,19 +1,22 @@
-"""mien predict"""
+"""mien predict and serve"""
 
 import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+import mien
 from mien.cli import options
-from mien.errors import MienError, known_name
+from mien.errors import MienError, import_extra, known_name
 from mien.files.kinds import ANNOTATED_COPY, RESULTS
 from mien.files.output import check_outputs
+from mien.options import DetectorOptions, WorkOptions
 
 
 def predict(
+    context: Context,
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Pictures, videos and folders.")],
     model: options.ModelFile = None,
     rest: Annotated[
@@ -21,9 +24,6 @@ def predict(
         Option(metavar="FILE", help="Judge against this photo or clip of the person at rest."),
     ] = None,
     cropped: options.Cropped = False,
-    detector: options.DetectorName = None,
-    min_face: options.MinFace = None,
-    yunet_file: options.YunetFile = None,
     form: Annotated[
         str | None,
         Option("--format", metavar="table|csv|tsv|jsonl|json", help="By default, by -o's suffix."),
@@ -40,8 +40,6 @@ def predict(
     start: Annotated[float, Option(metavar="SECONDS", help="Where to begin in a video.")] = 0,
     end: Annotated[float | None, Option(metavar="SECONDS", help="Where to stop.")] = None,
     resume: options.Resume = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
 ) -> None:
     """Find the faces in pictures and videos, and name their expressions."""
     from mien.files.resumable import fingerprint
@@ -64,15 +62,34 @@ def predict(
     # The copies that an earlier run made are no inputs, even inside an input folder.
     files = list_inputs(paths, partial(is_copy_in, annotate) if annotate else None)
     copies = annotation_paths(files, annotate) if annotate else {}
+    finding = options.given(context, DetectorOptions)
     outputs = [(RESULTS, output), *((ANNOTATED_COPY, copy) for copy in copies.values())]
-    check_outputs(outputs, [*files, *(rest or ()), model, yunet_file])
-    recognizer = Recognizer(
-        model, detector=detector, min_face=min_face, yunet_file=yunet_file, rest=rest or None
-    )
+    check_outputs(outputs, [*files, *(rest or ()), model, finding.get("yunet_file")])
+    recognizer = Recognizer(model, rest=rest or None, **finding)
     reader = FileReader(recognizer.pipeline, ReadOptions(cropped, fps, start, end))
-    run = Predictions(reader, files, form, copies, jobs, scheduler)
+    run = Predictions(reader, files, form, copies, **options.given(context, WorkOptions))
     if output:
         settings = {"model": fingerprint(model), "annotate": str(annotate)}
         options.exit_if(run.to_file(output, resume, settings))
     else:
         options.exit_if(run.to_stream(sys.stdout))
+
+
+def serve(
+    context: Context,
+    model: options.ModelFile = None,
+    host: Annotated[str, Option(help="The address to listen on. There is no login.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 8000,
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", metavar="N", help="By default, every core.")
+    ] = None,
+) -> None:
+    """Serve a local page, and POST /predict."""
+    for module in ("fastapi", "uvicorn", "python_multipart"):
+        import_extra(module, "web")
+    from mien.web import serve
+
+    recognizer = mien.Recognizer(model, **options.given(context, DetectorOptions))
+    serve(recognizer, host, port, jobs, model and Path(model).name)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import Unpack
 
 import numpy as np
 
@@ -15,23 +16,13 @@ from mien.errors import InputError, MienError, check_whole
 from mien.files.output import StrPath
 from mien.jobs import log
 from mien.media.images import read_grey
+from mien.options import DatasetOptions, check_keywords
 
 TINY = 64
 _SIZE_SAMPLE = 12
 
 
-def load_dataset(
-    path: StrPath,
-    *,
-    layout: str | None = None,
-    label_map: Mapping[str, str] | str | None = None,
-    classes: Sequence[str] | str | None = None,
-    subject_pattern: str | None = None,
-    cropped: bool = False,
-    angles: Sequence[str] | str = "S",
-    neutral: bool = False,
-    frames: int | None = None,
-) -> Dataset:
+def load_dataset(path: StrPath, **options: Unpack[DatasetOptions]) -> Dataset:
     r"""List the labelled images of a folder or a table, or the coded intervals of videos.
 
     Parameters
@@ -51,7 +42,7 @@ def load_dataset(
     cropped
         The images are already faces. Sets of tiny images are taken to be.
     angles
-        For KDEF: any of S, HL, HR, FL and FR, or "all".
+        For KDEF: any of S (the default), HL, HR, FL and FR, or "all".
     neutral
         For CK+: add each sequence's first frame as neutral. Naming that class does so too.
     frames
@@ -68,44 +59,29 @@ def load_dataset(
     >>> data.classes, len(set(data.subjects))
     (['happiness', 'anger', 'other'], 8)
     """
-    (data,) = load_together(
-        [(Path(path), subject_pattern)],
-        layout,
-        label_map,
-        classes,
-        cropped,
-        angles,
-        neutral,
-        frames,
-    )
-    return data
+    check_keywords(DatasetOptions, options)
+    return load_together([(Path(path), options.get("subject_pattern"))], options)[0]
 
 
 def load_together(
-    sets: Sequence[tuple[Path, str | None]],
-    layout: str | None,
-    label_map: Mapping[str, str] | str | None,
-    classes: Sequence[str] | str | None,
-    cropped: bool,
-    angles: Sequence[str] | str,
-    neutral: bool,
-    frames: int | None,
+    sets: Sequence[tuple[Path, str | None]], options: DatasetOptions
 ) -> list[Dataset]:
     """Several sets, each with its subject pattern. A class that is named must be in one of them."""
-    wanted = [class_name(name) for name in _words(classes or ())]
-    angles = ANGLES if angles == "all" else [angle.upper() for angle in _words(angles)]
-    if not {*angles} <= {*ANGLES}:
+    wanted = [class_name(name) for name in _words(options.get("classes") or ())]
+    angles = [angle.upper() for angle in _words(options.get("angles", "S"))]
+    if not {*angles} <= {*ANGLES, "ALL"}:
         raise MienError(f"The angles must be 'all', or some of {','.join(ANGLES)}.")
-    if frames is not None:
+    if (frames := options.get("frames")) is not None:
         frames = check_whole("frames", frames, 1, 10**6)
-    choices = Choices(angles, neutral or "neutral" in wanted, frames)
-    listed = [_list(root, layout, choices) for root, _ in sets]
-    if label_map:
+    neutral = options.get("neutral") or "neutral" in wanted
+    choices = Choices(ANGLES if "ALL" in angles else angles, neutral, frames)
+    listed = [_list(root, options.get("layout"), choices) for root, _ in sets]
+    if label_map := options.get("label_map"):
         listed = _relabelled(listed, _pairs(label_map))
     if wanted:
         listed = _keep_classes(listed, wanted)
     return [
-        _with_cropped(_with_subjects(data, pattern), cropped)
+        _with_cropped(_with_subjects(data, pattern), options.get("cropped", False))
         for data, (_, pattern) in zip(listed, sets, strict=True)
     ]
 

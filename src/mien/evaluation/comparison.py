@@ -21,8 +21,9 @@ from mien.evaluation.sweeps import Entry, Sweep, contenders_of
 from mien.files.output import StrPath
 from mien.jobs import progress, threads
 from mien.methods.degradation import Degradation
-from mien.methods.job import Job, JobOptions, as_dataset
+from mien.methods.job import Job, as_dataset
 from mien.methods.method import Method
+from mien.options import JobOptions, check_keywords, only
 
 _TIMED_IMAGES = 16
 
@@ -86,13 +87,13 @@ def run_each(
     data: Data, methods: Sequence[Entry] | None, kept: Kept, options: ComparisonOptions
 ) -> Iterator[list[Evaluation]]:
     """Each contender's evaluations as they finish. Those that were `kept` are not run again."""
-    rest: dict[str, Any] = dict(options)
-    protocol, folds = rest.pop("protocol", None), rest.pop("folds", 10)
-    tests, sweep = _listed(rest.pop("test", None)), rest.pop("sweep", None) or {}
-    levels = None, *dict.fromkeys(map(Degradation.parse, _listed(rest.pop("degrade", None))))
-    job = Job.of(data, **rest)
+    check_keywords(ComparisonOptions, options)
+    protocol, folds = options.get("protocol"), options.get("folds", 10)
+    tests, sweep = _listed(options.get("test")), options.get("sweep") or {}
+    levels = None, *dict.fromkeys(map(Degradation.parse, _listed(options.get("degrade"))))
+    job = Job.of(data, only(JobOptions, options))
     contenders = contenders_of(job, _listed(methods) or list(PATTERNS), sweep)
-    with threads(job.jobs):
+    with threads(job.options.get("jobs")):
         if tests:
             designs = design.across_sets(
                 job, contenders, protocol, [*map(as_dataset, tests)], levels
@@ -100,7 +101,7 @@ def run_each(
         else:
             designs = [design.within_one_set(job, contenders, protocol, folds, levels)]
         due = [contender for contender in contenders if contender.name not in kept]
-        fresh = map_on(job.scheduler, partial(_run, designs), due)
+        fresh = map_on(job.options.get("scheduler"), partial(_run, designs), due)
         for contender in progress(contenders, "Methods", len(contenders)):
             rows = kept.get(contender.name)
             outcome = _restored(rows, len(levels)) if rows else next(fresh)

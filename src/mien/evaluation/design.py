@@ -41,7 +41,7 @@ def finished(model: FaceModel | StrPath, job: Job) -> Finished:
     """A model as a contender. It goes by its file's name, if it has one."""
     opened = open_model(model)
     name = os.fspath(model) if isinstance(model, str | os.PathLike) else opened.name
-    return Finished(name, job.recipe.detector or opened.detector, opened)
+    return Finished(name, job.options.get("detector") or opened.detector, opened)
 
 
 def _crop(

@@ -12,8 +12,9 @@ from mien.files.output import StrPath
 from mien.measurements.expression import FaceModel
 from mien.methods.job import Job
 from mien.methods.method import Method
-from mien.methods.recipes import Options, make_methods, settings_of
+from mien.methods.recipes import settings_of
 from mien.methods.settings import all_settings, as_text
+from mien.options import MethodOptions, only
 
 # For "size", "grid", "classifier" or any setting's key, the values to try.
 Sweep = Mapping[str, Sequence[Any]]
@@ -21,28 +22,27 @@ Entry = str | Method | FaceModel | StrPath
 
 BASELINE = "pixels"
 MOST_ROWS = 2000
-_OWN_OPTIONS = ("size", "grid", "classifier")
 
 
 def contenders_of(job: Job, entries: Sequence[Entry], sweep: Sweep) -> list[Contender]:
     """The methods and models, and raw pixels as a baseline. Their names all differ."""
     models = [design.finished(e, job) for e in entries if design.names_a_model(e)]  # type: ignore[arg-type]
-    recipes: list[Any] = [entry for entry in entries if not design.names_a_model(entry)]
-    _check(recipes, sweep, job.recipe)
+    methods: list[Any] = [entry for entry in entries if not design.names_a_model(entry)]
+    _check(methods, sweep, job)
     rows: list[Contender] = [
         *models,
-        *(row for recipe in recipes for row in _variants(recipe, sweep, job.recipe)),
+        *(row for entry in methods for row in _variants(entry, sweep, job)),
     ]
     unique = {row.name: row for row in reversed(rows)}
     if len(unique) < len(rows) and not all(isinstance(entry, str) for entry in entries):
         raise MienError("The methods in a comparison must have different names.")
-    unique.setdefault(BASELINE, _build(BASELINE, job.recipe))
+    unique.setdefault(BASELINE, _build(BASELINE, job, {}))
     # Neighbours in this order take about as long, so no thread waits for another.
     return sorted(unique.values(), key=lambda row: (-getattr(row, "length", 0), row.name))
 
 
-def _check(recipes: list[str | Method], sweep: Sweep, options: Options) -> None:
-    count = len(recipes)
+def _check(methods: list[str | Method], sweep: Sweep, job: Job) -> None:
+    count = len(methods)
     for key, values in sweep.items():
         if isinstance(values, str) or not len(values):
             raise MienError(f"The sweep of '{key}' needs a list of values.")
@@ -50,25 +50,28 @@ def _check(recipes: list[str | Method], sweep: Sweep, options: Options) -> None:
     if count > MOST_ROWS:
         raise MienError(f"That would be {count:,} rows, and the limit is {MOST_ROWS:,}.")
     # This refuses a key that no method has.
-    make_methods([*recipes, BASELINE], _changed(options, {k: v[0] for k, v in sweep.items()}))
+    job.make([*methods, BASELINE], **_changed(job, {key: each[0] for key, each in sweep.items()}))
 
 
-def _changed(options: Options, changes: Mapping[str, Any]) -> Options:
-    own = {key: value for key, value in changes.items() if key in _OWN_OPTIONS}
+def _changed(job: Job, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Some values of a sweep as options, among which most are settings."""
+    own = only(MethodOptions, changes)
     others = {key: value for key, value in changes.items() if key not in own}
-    return replace(options, **own, settings={**options.settings, **others})
+    return own | {"settings": {**job.options.get("settings", {}), **others}}
 
 
-def _build(recipe: str | Method, options: Options) -> Method:
-    known = settings_of(recipe, options)
-    settings = {key: value for key, value in options.settings.items() if key in known}
-    return make_methods([recipe], replace(options, settings=settings))[0]
+def _build(entry: str | Method, job: Job, changes: Mapping[str, Any]) -> Method:
+    """The method, with those of the settings that it has."""
+    options = _changed(job, changes)
+    known = settings_of(entry, only(MethodOptions, job.options | options))
+    options["settings"] = {key: value for key, value in options["settings"].items() if key in known}
+    return job.make([entry], **options)[0]
 
 
-def _variants(recipe: str | Method, sweep: Sweep, options: Options) -> Iterator[Method]:
+def _variants(entry: str | Method, sweep: Sweep, job: Job) -> Iterator[Method]:
     """The method for each combination, named by those of its values that make a difference."""
     combinations = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
-    methods = [_build(recipe, _changed(options, changes)) for changes in combinations]
+    methods = [_build(entry, job, changes) for changes in combinations]
     forms = [(repr(method.classifier), all_settings(method), method.length) for method in methods]
 
     def matters(changes: dict[str, Any], form: object, key: str) -> bool:

@@ -10,9 +10,10 @@ from mien.files.output import StrPath
 from mien.jobs import threads
 from mien.measurements.expression import FaceModel
 from mien.methods.degradation import Degradation
-from mien.methods.job import Job, JobOptions, as_dataset
+from mien.methods.job import Job, as_dataset
 from mien.methods.method import Method
 from mien.methods.recipes import DEFAULT_METHOD
+from mien.options import JobOptions, MethodOptions, only
 
 
 def evaluate(
@@ -63,13 +64,12 @@ def evaluate(
     >>> result.people, result.mean_recall > result.chance
     (8, True)
     """
-    job, levels = Job.of(data, **options), (Degradation.parse(degrade) if degrade else None,)
+    job, levels = Job.of(data, options), (Degradation.parse(degrade) if degrade else None,)
     if isinstance(method, str) and model is None and design.names_a_model(method):
         method, model = None, method
-    with threads(job.jobs):
+    with threads(job.options.get("jobs")):
         if model is not None:
-            recipe = job.recipe
-            changes = recipe.size, recipe.grid, recipe.classifier, recipe.settings or None
+            changes = (value or None for value in only(MethodOptions, options).values())
             if any(each is not None for each in (method, protocol, test, *changes)):
                 raise MienError("A model is tested as it is, with no method, protocol or settings.")
             finished = design.finished(model, job)

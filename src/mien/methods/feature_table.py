@@ -12,8 +12,9 @@ from mien.files.kinds import FEATURE_TABLE
 from mien.files.output import StrPath, replacing, write_text
 from mien.files.tables import csv_text
 from mien.jobs import require_memory, threads
-from mien.methods.job import Job, JobOptions
+from mien.methods.job import Job
 from mien.methods.method import Method
+from mien.options import JobOptions
 
 _ARRAYS = ("features", "files", "labels", "subjects", "no_face")
 
@@ -64,14 +65,14 @@ def features(
     >>> mien.features("faces/", "lbp", grid=2).features.shape
     (48, 1024)
     """
-    job = Job.of(data, **options)
-    (recipe,) = job.make([method])
+    job = Job.of(data, options)
+    (chosen,) = job.make([method])
     require_memory(
-        12 * len(job.data) * recipe.length, "Holding these features", "Use a coarser --grid."
+        12 * len(job.data) * chosen.length, "Holding these features", "Use a coarser --grid."
     )
-    with threads(job.jobs):
-        extractor = _JoinedFeatures(recipe)
-        cropped = job.crop(job.data, recipe.detector, [extractor])
+    with threads(job.options.get("jobs")):
+        extractor = _JoinedFeatures(chosen)
+        cropped = job.crop(job.data, chosen.detector, [extractor])
     used = cropped.data.subset(cropped.found)
     names = np.array([example.name for example in cropped.data.examples])
     subjects = np.full(len(used), "") if used.subjects is None else used.subjects

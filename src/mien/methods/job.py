@@ -1,8 +1,8 @@
-"""The options that every command on a data set shares."""
+"""A data set and its options, which is where every command on one begins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from mien.datasets.dataset import Dataset
 from mien.datasets.loading import is_tiny, load_dataset
@@ -12,17 +12,8 @@ from mien.files.output import StrPath
 from mien.methods.cropping import Cropped, Extractor, crop_dataset
 from mien.methods.degradation import Degradation
 from mien.methods.method import Method
-from mien.methods.recipes import MethodOptions, Options, make_methods
-
-
-class JobOptions(MethodOptions, total=False):
-    """The keywords of `train`, `features`, `evaluate`, `compare` and `reproduce`."""
-
-    min_face: int | None
-    yunet_file: StrPath | None
-    seed: int
-    jobs: int | None
-    scheduler: str | None
+from mien.methods.recipes import make_methods
+from mien.options import JobOptions, check_keywords
 
 
 def as_dataset(data: Dataset | StrPath) -> Dataset:
@@ -34,24 +25,19 @@ class Job:
     """A data set, with checked `JobOptions`."""
 
     data: Dataset
-    recipe: Options
-    min_face: int | None = None
-    yunet_file: StrPath | None = None
-    seed: int = 0
-    jobs: int | None = None
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "seed", check_whole("The seed", self.seed, 0, 2**32 - 1))
+    options: JobOptions
+    tiny: bool
+    seed: int
 
     @classmethod
-    def of(cls, data: Dataset | StrPath, **options: Any) -> "Job":
-        data = as_dataset(data)
-        recipe = {key: options.pop(key) for key in MethodOptions.__annotations__ if key in options}
-        return cls(data, Options(tiny=is_tiny(data), **recipe), **options)
+    def of(cls, data: Dataset | StrPath, options: JobOptions) -> "Job":
+        check_keywords(JobOptions, options)
+        data, seed = as_dataset(data), check_whole("The seed", options.get("seed", 0), 0, 2**32 - 1)
+        return cls(data, options, is_tiny(data), seed)
 
-    def make(self, methods: Sequence[str | Method]) -> list[Method]:
-        return make_methods(methods, self.recipe)
+    def make(self, methods: Sequence[str | Method], **changes: Any) -> list[Method]:
+        """The methods under the job's options, with any of those changed."""
+        return make_methods(methods, cast(JobOptions, self.options | changes), self.tiny)
 
     def crop(
         self,
@@ -61,5 +47,9 @@ class Job:
         degradations: Sequence[Degradation] = (),
     ) -> Cropped:
         """What the extractors give for the faces that the named detector finds in a set."""
-        finder = Detector.named(detector, self.min_face, self.yunet_file)
-        return crop_dataset(data, finder, extractors, self.scheduler, degradations, self.seed)
+        finder = Detector.named(
+            detector, self.options.get("min_face"), self.options.get("yunet_file")
+        )
+        return crop_dataset(
+            data, finder, extractors, self.options.get("scheduler"), degradations, self.seed
+        )

@@ -1,9 +1,9 @@
 """The named methods and classifiers."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -46,124 +46,119 @@ from mien.methods.feature import Feature
 from mien.methods.method import Method
 from mien.methods.settings import settable, with_settings
 from mien.networks import bundled
+from mien.options import JobOptions, MethodOptions, check_keywords
 
 DEFAULT_METHOD = "hybrid"
 SCALES = (3, 5, 7, 9, 11, 13, 15)
 
 
-class MethodOptions(TypedDict, total=False):
-    """The keywords that change a method. None leaves each to the method and the data."""
+class Sizes(NamedTuple):
+    """Crops and grids as the options ask, and otherwise as suits the method and the images."""
 
-    size: int | None
-    grid: Grid | None
-    classifier: str | None
-    detector: str | None
-    settings: Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Options:
-    """`MethodOptions` with their defaults, and whether the images are `tiny`."""
-
-    size: int | None = None
-    grid: Grid | None = None
-    classifier: str | None = None
-    detector: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    tiny: bool = False
+    options: MethodOptions
+    tiny: bool
 
     def crop(self, usual: int | None = None, **rule: float) -> EyeCrop:
         return EyeCrop(self.size_or(usual or (48 if self.tiny else 96)), **rule)
 
     def size_or(self, usual: int) -> int:
-        return usual if self.size is None else self.size
+        return usual if (size := self.options.get("size")) is None else size
 
     def cells(self, usual: int | None = None) -> Grid:
         side = usual or (6 if self.tiny else 8)
-        return (side, side) if self.grid is None else self.grid
+        return (side, side) if (grid := self.options.get("grid")) is None else grid
 
     def hog(self, crop: EyeCrop) -> Feature:
         cells = len(grid_edges(self.cells(8), (crop.size, crop.size))[0]) - 1
         return Feature(crop, HOG(cell=max(crop.size // cells, 2)))
 
 
-def _pattern(name: str, options: Options) -> Method:
-    feature = Feature(options.crop(), LocalPattern(name, options.cells()))
+def _pattern(name: str, sizes: Sizes) -> Method:
+    feature = Feature(sizes.crop(), LocalPattern(name, sizes.cells()))
     return Method(name, (feature,), SVM())
 
 
-def _single(name: str, feature: Callable[[Options], Feature]) -> Callable[[Options], Method]:
-    return lambda options: Method(name, (feature(options),), SVM())
+def _single(name: str, feature: Callable[[Sizes], Feature]) -> Callable[[Sizes], Method]:
+    return lambda sizes: Method(name, (feature(sizes),), SVM())
 
 
-def _embedding(_: Options) -> Feature:
+def _embedding(_: Sizes) -> Feature:
     return Feature(NETWORK_CROP, Embedding(bundled("expression")))
 
 
-def _actions(_: Options) -> Feature:
+def _actions(_: Sizes) -> Feature:
     return Feature(NETWORK_CROP, Actions(bundled("expression")))
 
 
-def _fusion_vote(options: Options) -> Method:
-    crop, scales = options.crop(64), np.ravel(options.settings.get("scales", SCALES)).tolist()
-    candidates = [Feature(crop, MultiBlockLBP(scale, options.cells(1))) for scale in scales]
-    hog = replace(options, grid=None).hog(crop)
+def _fusion_vote(sizes: Sizes) -> Method:
+    crop, scales = (
+        sizes.crop(64),
+        np.ravel(sizes.options.get("settings", {}).get("scales", SCALES)).tolist(),
+    )
+    candidates = [Feature(crop, MultiBlockLBP(scale, sizes.cells(1))) for scale in scales]
+    hog = Sizes({}, sizes.tiny).hog(crop)
     return Method(
         "fusion-vote", (*candidates, hog), SpaceVote(space=LDASpace(), voter=NearestCentre())
     )
 
 
-def _gmrf_saae(options: Options) -> Method:
-    texture = Feature(options.crop(128, blur=0.01), GMRF(ridge=10.0))
+def _gmrf_saae(sizes: Sizes) -> Method:
+    texture = Feature(sizes.crop(128, blur=0.01), GMRF(ridge=10.0))
     return Method("gmrf-saae", (texture, Feature(LipMask(96), SAAE())), SVM(), (Standardise(),))
 
 
-def _msflbp(options: Options) -> Method:
-    crop = BoxCrop(options.size_or(60), keep=0.6)
-    feature = Feature(crop, MSFLBP(options.cells(8)), root=True)
+def _msflbp(sizes: Sizes) -> Method:
+    crop = BoxCrop(sizes.size_or(60), keep=0.6)
+    feature = Feature(crop, MSFLBP(sizes.cells(8)), root=True)
     return Method("msflbp", (feature,), SVM(), (Procrustes(),), "viola-jones")
 
 
-def _hybrid(options: Options) -> Method:
-    crop = options.crop()
+def _hybrid(sizes: Sizes) -> Method:
+    crop = sizes.crop()
     textures = [
-        Feature(crop, MultiBlockLBP(scale, options.cells(), mapping="uniform"), root=True)
+        Feature(crop, MultiBlockLBP(scale, sizes.cells(), mapping="uniform"), root=True)
         for scale in (1, 3)
     ]
     # The textures are not mirrored, so labels that tell left from right can still be learnt.
-    features = replace(_embedding(options), mirror=True), *textures, options.hog(crop)
+    features = replace(_embedding(sizes), mirror=True), *textures, sizes.hog(crop)
     return Method("hybrid", features, SVM(shares=(0.5, 0.25, 0.75)))
 
 
-class Recipe(NamedTuple):
+class NamedMethod(NamedTuple):
     summary: str
-    build: Callable[[Options], Method]
+    build: Callable[[Sizes], Method]
     own_settings: tuple[str, ...] = ()
 
 
-RECIPES = {
-    "hybrid": Recipe("The network's embedding with LBP and HOG, weighted on inner folds", _hybrid),
-    "embedding": Recipe("The bundled network's inner features", _single("embedding", _embedding)),
-    "actions": Recipe("The strengths of the facial actions", _single("actions", _actions)),
-    "fusion-vote": Recipe(
+METHODS = {
+    "hybrid": NamedMethod(
+        "The network's embedding with LBP and HOG, weighted on inner folds", _hybrid
+    ),
+    "embedding": NamedMethod(
+        "The bundled network's inner features", _single("embedding", _embedding)
+    ),
+    "actions": NamedMethod("The strengths of the facial actions", _single("actions", _actions)),
+    "fusion-vote": NamedMethod(
         "MB-LBPUH and HOG in three LDA spaces that vote", _fusion_vote, ("scales",)
     ),
-    "gmrf-saae": Recipe("Markov random field texture with the shape of the mouth", _gmrf_saae),
-    "msflbp": Recipe("Two rotating kernels on a Viola-Jones crop, with Procrustes", _msflbp),
-    "hog": Recipe("Histograms of oriented gradients", _single("hog", lambda o: o.hog(o.crop()))),
-    "circular-lbp": Recipe(
+    "gmrf-saae": NamedMethod("Markov random field texture with the shape of the mouth", _gmrf_saae),
+    "msflbp": NamedMethod("Two rotating kernels on a Viola-Jones crop, with Procrustes", _msflbp),
+    "hog": NamedMethod(
+        "Histograms of oriented gradients", _single("hog", lambda s: s.hog(s.crop()))
+    ),
+    "circular-lbp": NamedMethod(
         "LBP on a circle, with any points, radius and mapping",
-        _single("circular-lbp", lambda o: Feature(o.crop(), CircularLBP(grid=o.cells()))),
+        _single("circular-lbp", lambda s: Feature(s.crop(), CircularLBP(grid=s.cells()))),
     ),
-    "lpq": Recipe(
-        "Local phase quantisation", _single("lpq", lambda o: Feature(o.crop(), LPQ(grid=o.cells())))
+    "lpq": NamedMethod(
+        "Local phase quantisation", _single("lpq", lambda s: Feature(s.crop(), LPQ(grid=s.cells())))
     ),
-    "gabor": Recipe(
+    "gabor": NamedMethod(
         "Gabor magnitudes at 5 scales and 8 directions",
-        _single("gabor", lambda o: Feature(o.crop(48 if o.tiny else 64), Gabor())),
+        _single("gabor", lambda s: Feature(s.crop(48 if s.tiny else 64), Gabor())),
     ),
-    "pixels": Recipe(
-        "Raw grey levels, as a baseline", _single("pixels", lambda o: Feature(o.crop(), Pixels()))
+    "pixels": NamedMethod(
+        "Raw grey levels, as a baseline", _single("pixels", lambda s: Feature(s.crop(), Pixels()))
     ),
 }
 
@@ -199,38 +194,40 @@ def _with_classifier(method: Method, name: str) -> Method:
     return replace(method, classifier=classifier)
 
 
-def settings_of(method: str | Method, options: Options) -> set[str]:
+def settings_of(method: str | Method, options: JobOptions) -> set[str]:
     """The keys of the settings that a method has."""
-    return _build(method, options)[1]
+    return _build(method, options, tiny=False)[1]
 
 
-def _recipe(name: str) -> Recipe:
-    patterns = {key: Recipe("", partial(_pattern, key)) for key in PATTERNS}
-    return look_up(patterns | RECIPES, name, "method")
+def _named(name: str) -> NamedMethod:
+    patterns = {key: NamedMethod("", partial(_pattern, key)) for key in PATTERNS}
+    return look_up(patterns | METHODS, name, "method")
 
 
-def _build(method: str | Method, options: Options) -> tuple[Method, set[str]]:
+def _build(method: str | Method, options: JobOptions, tiny: bool) -> tuple[Method, set[str]]:
     """The method with the options applied, and the settings that it knows."""
-    recipes = [_recipe(name) for name in method.split(",")] if isinstance(method, str) else []
-    built = [recipe.build(options) for recipe in recipes] if isinstance(method, str) else [method]
+    named = [_named(name) for name in method.split(",")] if isinstance(method, str) else []
+    built = (
+        [each.build(Sizes(options, tiny)) for each in named]
+        if isinstance(method, str)
+        else [method]
+    )
     made = built[0]
     if len(built) > 1:
         features = tuple(feature for each in built for feature in each.features)
         made = Method(",".join(each.name for each in built), features, SVM())
-    if options.classifier:
-        made = _with_classifier(made, options.classifier)
-    made = replace(
-        made, detector=known_name(DETECTORS, options.detector or made.detector, "detector")
-    )
-    known = settable(made).union(*(recipe.own_settings for recipe in recipes))
-    return with_settings(made, options.settings), known
+    if classifier := options.get("classifier"):
+        made = _with_classifier(made, classifier)
+    detector = known_name(DETECTORS, options.get("detector") or made.detector, "detector")
+    known = settable(made).union(*(each.own_settings for each in named))
+    return with_settings(replace(made, detector=detector), options.get("settings", {})), known
 
 
-def make_methods(methods: Sequence[str | Method], options: Options) -> list[Method]:
+def make_methods(methods: Sequence[str | Method], options: JobOptions, tiny: bool) -> list[Method]:
     """The methods, checked. Each setting goes to those that have it, and one of them must."""
-    built = [_build(method, options) for method in methods]
+    built = [_build(method, options, tiny) for method in methods]
     known = sorted(set().union(*(keys for _, keys in built)))
-    for key in options.settings:
+    for key in options.get("settings", ()):
         if key not in known:
             raise MienError(f"There is no setting '{key}' here. Choose from: {', '.join(known)}.")
     for method, _ in built:
@@ -238,7 +235,7 @@ def make_methods(methods: Sequence[str | Method], options: Options) -> list[Meth
     return [method for method, _ in built]
 
 
-def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[MethodOptions]) -> Method:
+def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[JobOptions]) -> Method:
     """Build one of the named methods.
 
     Parameters
@@ -250,11 +247,12 @@ def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[MethodOpt
 
     Returns
     -------
-    The recipe, which is not yet fitted.
+    The method, which is not yet fitted.
 
     Examples
     --------
     >>> mien.make_method("lbp", grid=4, settings={"mapping": "uniform"}).length
     944
     """
-    return make_methods([name], Options(**options))[0]
+    check_keywords(JobOptions, options)
+    return make_methods([name], options, tiny=False)[0]

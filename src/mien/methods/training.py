@@ -12,11 +12,12 @@ from mien.datasets.dataset import Dataset
 from mien.errors import MienError
 from mien.files.output import StrPath
 from mien.jobs import log, threads
-from mien.methods.job import Job, JobOptions
+from mien.methods.job import Job
 from mien.methods.method import Method
 from mien.methods.model import Model
 from mien.methods.provenance import Provenance
 from mien.methods.recipes import DEFAULT_METHOD
+from mien.options import JobOptions
 
 
 def train(
@@ -43,13 +44,13 @@ def train(
     >>> list(mien.Recognizer(model).predict("photo.jpg")[0].probabilities)
     ['happiness', 'anger', 'pain']
     """
-    job = Job.of(data, **options)
-    data, (recipe,) = job.data.split("train"), job.make([method])
+    job = Job.of(data, options)
+    data, (chosen,) = job.data.split("train"), job.make([method])
     if len(data) < len(job.data):
         log.info("Training on the set's training split, of %d images.", len(data))
-    with threads(job.jobs):
-        recipe.check_memory(len(data))
-        cropped = job.crop(data, recipe.detector, recipe.crops)
+    with threads(job.options.get("jobs")):
+        chosen.check_memory(len(data))
+        cropped = job.crop(data, chosen.detector, chosen.crops)
         used = cropped.data.subset(cropped.found)
         counts = Counter(used.labels.tolist())
         if small := [name for name in data.classes if counts[name] < 2]:
@@ -58,9 +59,9 @@ def train(
                 "Add more, or leave it out with --classes."
             )
         groups = cropped.items.groups[cropped.found]
-        samples = recipe.prepared(cropped.clean)
-        fitted = recipe.fit(samples, used.labels, groups, job.seed)
-        linear = isinstance(recipe.classifier, SVM) and not recipe.steps
+        samples = chosen.prepared(cropped.clean)
+        fitted = chosen.fit(samples, used.labels, groups, job.seed)
+        linear = isinstance(chosen.classifier, SVM) and not chosen.steps
         mean = samples.mean.astype(np.float32) if linear else None
     summary = {
         "mien": version("mien"),
@@ -72,4 +73,4 @@ def train(
         "cropped": data.cropped,
         "seed": job.seed,
     }
-    return Model(recipe, fitted, tuple(in_order(counts)), summary, Provenance.of(cropped), mean)
+    return Model(chosen, fitted, tuple(in_order(counts)), summary, Provenance.of(cropped), mean)

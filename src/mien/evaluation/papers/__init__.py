@@ -10,7 +10,7 @@ from mien.evaluation.papers.replication import Replication
 from mien.evaluation.papers.reproduction import Reproduction
 from mien.files.output import StrPath
 from mien.jobs import threads
-from mien.methods.job import JobOptions
+from mien.options import JobOptions
 
 __all__ = ["PAPERS", "Reproduction", "frames_of", "reproduce"]
 

@@ -1,7 +1,7 @@
 """What the papers' experiments share: their protocols, and a row with three figures."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,8 +15,9 @@ from mien.evaluation.papers.reproduction import Headline, Paper, Reproduction, R
 from mien.jobs import progress
 from mien.methods.job import Job
 from mien.methods.method import Method
-from mien.methods.recipes import MethodOptions, make_method
+from mien.methods.recipes import make_method
 from mien.methods.settings import as_text, settable, with_settings
+from mien.options import JobOptions, MethodOptions
 from mien.splits.protocols import Plan, plan
 
 
@@ -56,12 +57,12 @@ def position_in_group(keys: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
 class Replication:
     """One paper on one data set: take its `data`, `prepare`, `run` the methods, and `report`."""
 
-    def __init__(self, paper: str, data: Dataset, repeats: int, options: Mapping[str, Any]) -> None:
+    def __init__(self, paper: str, data: Dataset, repeats: int, options: JobOptions) -> None:
         self.paper, self._data = paper, data
         self.repeats = check_whole("The number of repeats", repeats, 1, 1000)
-        recipe = MethodOptions.__annotations__
-        self._changes = {key: options[key] for key in recipe if options.get(key)}
-        self._options = {key: value for key, value in options.items() if key not in recipe}
+        self._options = options
+        keys = *MethodOptions.__annotations__, "detector"
+        self._changes: Any = {key: value for key in keys if (value := options.get(key))}
         self._unused = {*self._changes.get("settings", ())}
         self._changed = {k: v for k, v in self._changes.items() if k != "settings"}
         self._changed |= self._changes.get("settings", {})
@@ -98,7 +99,7 @@ class Replication:
         """Find and crop the faces, once for all the methods."""
         if self._unused:
             raise MienError(f"There is no setting '{min(self._unused)}' in this paper's methods.")
-        job = Job.of(data, **self._options)
+        job = Job.of(data, self._options)
         for method in methods:
             method.check_memory(len(data))
         crops = [crop for method in methods for crop in method.crops]
