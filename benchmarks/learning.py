@@ -21,12 +21,12 @@ def one_descriptor_by_peers(kdef: Path) -> float:
     """scikit-image's LBP and SVC, given our crops and folds for nothing."""
     job = Job.of(mien.load_dataset(kdef), {"size": 256})
     experiment = within_one_set(job, job.make(["lbp"]), None, 10, (None,))["builtin"]
-    cropped, started = experiment.cropped, time.perf_counter()
-    (stack,), labels = cropped.clean.values(), experiment.items.labels[cropped.found]
+    face_set, started = experiment.face_set, time.perf_counter()
+    (stack,), labels = face_set.clean.values(), experiment.items.labels[face_set.found]
     X = np.array([skimage_lbp(image) for image in stack]) / (256 / 14) ** 2
     for train, test in experiment.plan.folds:
-        rows = cropped.rows(train)
-        SVC(kernel="linear").fit(X[rows], labels[rows]).predict(X[cropped.rows(test)])
+        rows = face_set.rows(train)
+        SVC(kernel="linear").fit(X[rows], labels[rows]).predict(X[face_set.rows(test)])
     return time.perf_counter() - started
 
 

@@ -16,9 +16,9 @@ from python_reference import python_reference, record_table, record_type
 import mien
 from mien.cli import app
 from mien.descriptors import PATTERNS
+from mien.descriptors.local_pattern import code_pictures
 from mien.faces import Detector, EyeCrop
 from mien.media.images import read_grey
-from mien.reports.code_pictures import code_pictures
 
 DOCS = Path(__file__).parent
 PHOTO = DOCS.parent / "examples" / "astronaut.jpg"

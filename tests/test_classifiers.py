@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mien import classifiers as ours
-from mien.classifiers import ranking, svm_solvers
 from mien.classifiers import samples as samples_module
+from mien.classifiers import svm_solvers, voting
 from mien.classifiers.nearest import sparse_codes
 from mien.classifiers.samples import Samples
 from mien.splits.folds import stratified_folds
@@ -191,8 +191,8 @@ def test_candidates_are_ranked_by_what_lda_would_answer(shape):
     X, y = problem(*shape)
     folds = stratified_folds(y, np.arange(len(y)), 5, 0)
     slow = [ours.Projected().fit(X[train], y[train]).predict(X[test]) for train, test in folds]
-    points = ranking._coordinates(Samples.of(X))
-    assert np.array_equal(ranking.nearest_centres(points, y, folds, shape[1]), np.concatenate(slow))
+    points = voting._coordinates(Samples.of(X))
+    assert np.array_equal(voting.nearest_centres(points, y, folds, shape[1]), np.concatenate(slow))
 
 
 @pytest.mark.parametrize(("width", "sparsity"), [(3, 0.05), (40, 0.05), (40, 0.001)])

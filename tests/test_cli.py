@@ -16,7 +16,7 @@ from samples import ASTRONAUT, MIEN, PHOTO, frame_record, run, save, scene, writ
 import mien
 from mien import MienError
 from mien.errors import import_extra
-from mien.evaluation.journal import journalled
+from mien.evaluation.comparison import journalled
 from mien.files.kinds import RESULTS
 from mien.files.resumable import resumable
 

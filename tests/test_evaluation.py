@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import mien
 from mien.datasets import Example
-from mien.methods.recipes import METHODS as NAMED_METHODS
+from mien.methods.catalogue import METHODS as NAMED_METHODS
 from mien.resampling import holm, interval, sign_flip_test
 
 METHODS = ["lbp", *NAMED_METHODS]

@@ -14,7 +14,7 @@ import mien
 from mien.faces import Detector, EyeCrop
 from mien.media.images import read_grey
 from mien.methods.degradation import Degradation
-from mien.reports import comparison_tables, score_tables
+from mien.reports import score_tables
 
 MILD_AND_HARSH = {
     "noise": (5, 40),
@@ -111,7 +111,7 @@ def test_finished_models_are_rows_on_the_same_images(data, tmp_path):
 def test_no_method_is_best_if_raw_pixels_beat_it_and_the_csv_has_plain_numbers(data):
     mien.register_pattern("blind", lambda image: image * 0, bins=2)
     result = mien.compare(data, ["blind"])
-    table = comparison_tables.ranking(result)
+    table = score_tables.ranking(result)
     assert [row[0] for row in table.rows if "best" in row] == ["pixels"]
     assert "No method did better than raw pixels." in result.notes
     pixels = list(csv.DictReader(table.csv().splitlines()))[1]

@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -175,3 +177,14 @@ def test_a_cut_file_is_never_guessed_at(form, share):
 def test_a_cameras_hif_files_are_found_in_folders(recognizer, tmp_path):
     pillow_heif.from_pillow(Image.fromarray(HEAD)).save(tmp_path / "DSC01.HIF")
     assert [record["label"] for record in recognizer.predict_files(tmp_path)] == ["happiness"]
+
+
+def test_pillows_own_limits_are_left_as_they_were(tmp_path):
+    program = f"""
+from PIL import Image
+before = Image.MAX_IMAGE_PIXELS = 1000
+import mien
+assert mien.Recognizer().predict({str(save(HEAD, tmp_path / "a.png"))!r})
+assert Image.MAX_IMAGE_PIXELS == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

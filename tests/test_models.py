@@ -10,7 +10,7 @@ from samples import ASTRONAUT, CLASSES, PHOTO, ROOT, run, save, texture
 
 import mien
 from mien.descriptors import PATTERNS
-from mien.methods.recipes import CLASSIFIERS, METHODS
+from mien.methods.catalogue import CLASSIFIERS, METHODS
 from mien.networks import Network, bundled
 
 CASES = [

@@ -13,7 +13,7 @@ from samples import HEAD, class_folders, frame_record, generated_study, scene, w
 
 import mien
 from mien import reports
-from mien.evaluation.papers.reproduction import Row
+from mien.evaluation.papers.replication import Row
 from mien.faces import Box
 from mien.reports.annotation import place_tags
 from mien.reports.plotting import class_colours

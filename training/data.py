@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mien.datasets import fer
+from mien.datasets import published
 from mien.faces import yunet
 from training import backgrounds
 from training.label_faces import LANDMARKER_FILE
@@ -68,20 +68,22 @@ def _rows(path: Path) -> list[list[str]]:
 def build_ferplus(data: Path) -> None:
     if all((data / "ferplus" / f"{split}.npz").exists() for split in SPLITS):
         return
-    if not (data / fer.PIXELS_FILE).exists():
+    if not (data / published.PIXELS_FILE).exists():
         raise SystemExit(
-            f"Put {fer.PIXELS_FILE} in {data}. It is on kaggle.com, with the competition "
+            f"Put {published.PIXELS_FILE} in {data}. It is on kaggle.com, with the competition "
             "'Challenges in Representation Learning: Facial Expression Recognition Challenge'."
         )
-    if not (data / fer.VOTES_FILE).exists():
-        _write(data / fer.VOTES_FILE, download(VOTES_URL))
-    pairs = list(zip(_rows(data / fer.PIXELS_FILE), _rows(data / fer.VOTES_FILE), strict=True))
+    if not (data / published.VOTES_FILE).exists():
+        _write(data / published.VOTES_FILE, download(VOTES_URL))
+    pairs = list(
+        zip(_rows(data / published.PIXELS_FILE), _rows(data / published.VOTES_FILE), strict=True)
+    )
     for split, usage in SPLITS.items():
         rows = [(pixels, votes) for pixels, votes in pairs if pixels[2] == usage]
         images = [np.fromstring(pixels[1], np.uint8, sep=" ") for pixels, _ in rows]
         np.savez(
             buffer := io.BytesIO(),
-            images=np.reshape(images, (-1, fer.SIDE, fer.SIDE)),
+            images=np.reshape(images, (-1, published.SIDE, published.SIDE)),
             votes=np.array([votes[2:] for _, votes in rows], np.uint8),
             fer2013_label=[_NUMBERED[int(pixels[0])] for pixels, _ in rows],
         )

@@ -1,7 +1,6 @@
 """Scikit-learn estimators that take people as groups and suit very wide features."""
 
-from mien.classifiers.adapter import Adapted
-from mien.classifiers.base import Classifier
+from mien.classifiers.base import Adapted, Classifier
 from mien.classifiers.kernel_svm import KernelSVM
 from mien.classifiers.nearest import NearestCentre, NearestNeighbours, SparseRepresentation
 from mien.classifiers.normalisers import Procrustes, Standardise

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -138,3 +139,54 @@ def split_columns(X: np.ndarray, widths: Any) -> Samples:
     if sum(widths) != X.shape[1]:
         raise MienError(f"The parts add up to {sum(widths)} features, and there are {X.shape[1]}.")
     return Samples.of(*np.split(X, np.cumsum(widths)[:-1], axis=1))
+
+
+class Adapted(Classifier):
+    """Gives a scikit-learn classifier inner folds by group, and calibrated probabilities.
+
+    A `Method` wraps such a classifier in this by itself.
+
+    Parameters
+    ----------
+    estimator
+        The classifier. By default, logistic regression.
+    random_state
+        Seeds the inner folds, and the estimator if it has no seed of its own.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> mien.classifiers.Adapted(SVC()).fit(X, y).predict_proba(X).shape
+    (60, 3)
+    """
+
+    takes_gram = False
+
+    def __init__(self, estimator: Any = None, *, random_state: int = 0) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+
+    def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
+        estimator = LogisticRegression() if self.estimator is None else clone(self.estimator)
+        unseeded = [
+            name
+            for name, value in estimator.get_params().items()
+            if name.endswith("random_state") and value is None
+        ]
+        estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
+        self.estimator_ = estimator.fit(samples.dense(), y)
+        self.present_ = np.isin(np.arange(classes), y)
+        return self
+
+    def scores(self, samples: Samples) -> np.ndarray:
+        features, estimator = samples.dense(), self.estimator_
+        if hasattr(estimator, "predict_proba"):
+            found = np.log(estimator.predict_proba(features).clip(1e-6))
+        elif hasattr(estimator, "decision_function"):
+            found = estimator.decision_function(features)
+            found = np.column_stack([-found, found]) if found.ndim == 1 else found
+        else:
+            found = estimator.predict(features)[:, None] == np.flatnonzero(self.present_)
+        scores = np.zeros((len(samples), len(self.present_)))
+        scores[:, self.present_] = found
+        return absent_last(scores, self.present_)

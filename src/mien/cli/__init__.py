@@ -12,8 +12,8 @@ import typer
 
 from mien.cli import data_options, experiments, models, options, predict, summarize
 from mien.errors import MienError
+from mien.files.tables import printable
 from mien.options import DetectorOptions, WorkOptions
-from mien.reports.table import printable
 
 app = typer.Typer(
     add_completion=False,

@@ -13,7 +13,7 @@ from mien.cli import data_options, options
 from mien.cli.data_options import TESTING, Data, Seed
 from mien.errors import MienError
 from mien.files.kinds import COMPARISON_ROWS, REPORT
-from mien.reports.table import printable
+from mien.files.tables import printable
 
 Protocol = Annotated[
     str | None,
@@ -150,10 +150,9 @@ def compare(
 
     Repeat --size, --grid, --classifier or the --set of one key to get a row for each value.
     """
-    from mien.evaluation.comparison import ComparisonOptions
-    from mien.evaluation.journal import journalled
+    from mien.evaluation.comparison import ComparisonOptions, journalled
     from mien.jobs import log
-    from mien.reports import comparison_tables, score_tables
+    from mien.reports import score_tables
 
     options.check_resume(resume, output)
     changes, sweep = data_options.keywords_and_sweep(context)
@@ -176,9 +175,9 @@ def compare(
         interrupted = True
         log.warning("Interrupted. These are the %d rows that were finished.", len(rows))
     result = mien.Comparison.of(rows)
-    blocks = [score_tables.setting(rows[0]), comparison_tables.ranking(result).text()]
+    blocks = [score_tables.setting(rows[0]), score_tables.ranking(result).text()]
     if result.others:
-        blocks.append(comparison_tables.by_condition(result).text())
+        blocks.append(score_tables.by_condition(result).text())
     with _then_report(result, None if interrupted else report):
         _show(as_json, result.to_list(), blocks, result.notes)
     if interrupted:

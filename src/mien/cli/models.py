@@ -66,7 +66,7 @@ def explain(
 def catalogue(as_json: options.Json = False) -> None:
     """List the methods, descriptors and classifiers."""
     from mien.descriptors import PATTERNS
-    from mien.methods.recipes import CLASSIFIERS, METHODS
+    from mien.methods.catalogue import CLASSIFIERS, METHODS
     from mien.reports.table import Table
 
     lists = {

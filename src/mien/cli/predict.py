@@ -47,9 +47,9 @@ def predict(
     from mien.recognition import Recognizer
     from mien.recognition.files import FileReader
     from mien.recognition.inputs import ReadOptions, list_inputs
-    from mien.reports.annotated_copies import annotation_paths, is_copy_in
-    from mien.reports.predictions import Predictions
-    from mien.reports.record_formats import FORMATS
+    from mien.recognition.predictions import Predictions
+    from mien.recognition.record_formats import FORMATS
+    from mien.reports.annotated_copies import annotating, annotation_paths, is_copy_in
 
     if output and (is_image(output) or is_video(output)):
         raise MienError(f"{output} names a picture or a video. To write those, use --annotate DIR.")
@@ -67,7 +67,13 @@ def predict(
     check_outputs(outputs, [*files, *(rest or ()), model, finding.get("yunet_file")])
     recognizer = Recognizer(model, rest=rest or None, **finding)
     reader = FileReader(recognizer.pipeline, ReadOptions(cropped, fps, start, end))
-    run = Predictions(reader, files, form, copies, **options.given(context, WorkOptions))
+    run = Predictions(
+        reader,
+        files,
+        form,
+        partial(annotating, copies, reader) if copies else None,
+        **options.given(context, WorkOptions),
+    )
     if output:
         settings = {"model": fingerprint(model), "annotate": str(annotate)}
         options.exit_if(run.to_file(output, resume, settings))

@@ -21,7 +21,7 @@ _NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *w
 
 def class_name(label: str) -> str:
     """The standard name of an expression; any other label as typed."""
-    return _NAMES.get(fold(label), label.strip())
+    return _NAMES.get(normalise(label), label.strip())
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
@@ -34,7 +34,7 @@ def _tidied(text: str) -> str:
     return re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", " ".join(text.split())))
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """Text without its case, spacing, Unicode form and any full stop at its end."""
     return _tidied(text).casefold()
 
@@ -42,7 +42,7 @@ def fold(text: str) -> str:
 def identifier(cell: str) -> str:
     """A name as it compares with others. Spreadsheets turn 007 into 7 or 7.0, and these are one."""
     whole = re.sub(r"\.0+$", "", cell.strip())
-    return str(int(whole)) if whole.isdecimal() and len(whole) < 100 else fold(cell)
+    return str(int(whole)) if whole.isdecimal() and len(whole) < 100 else normalise(cell)
 
 
 def one_spelling(words: Iterable[str]) -> dict[str, str]:
@@ -66,7 +66,7 @@ def spelling_notes(spelling: Mapping[str, str]) -> list[str]:
     """What `one_spelling` made of names that are alike but for case."""
     alike = defaultdict(list)
     for word in spelling:
-        alike[fold(word)].append(word)
+        alike[normalise(word)].append(word)
     return [
         f"{' and '.join(map(repr, words))} were taken for "
         + ("one name." if len({spelling[word] for word in words}) == 1 else "different names.")

@@ -5,15 +5,15 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from mien.datasets import fer, folders, published
+from mien.datasets import folders, published
 from mien.datasets.classes import one_spelling
 from mien.datasets.dataset import Dataset, Skipped, split_name
 from mien.datasets.label_table import SYNONYMS, read_label_table
 from mien.datasets.published import Files
 from mien.datasets.research import LAYOUTS, Choices, Found
 from mien.errors import InputError
+from mien.files import walk
 from mien.files.kinds import began_as_our_table
-from mien.files.search import walk
 from mien.files.tables import SPREADSHEET_SUFFIXES, TEXT_SUFFIXES, read_header
 from mien.media import is_image, is_video
 
@@ -24,16 +24,16 @@ _NOT_LABELS = re.compile("credit|licen[cs]e|readme|_(emotion|facs|landmarks).txt
 
 def read_file(path: Path, choices: Choices, skipped: Skipped) -> Dataset:
     """The set that a table describes."""
-    if path.name.lower() == fer.VOTES_FILE:
-        pixels = path.with_name(fer.PIXELS_FILE)
-        examples = fer.relabel(fer.read_fer2013(pixels), path, skipped)
+    if path.name.lower() == published.VOTES_FILE:
+        pixels = path.with_name(published.PIXELS_FILE)
+        examples = published.relabel(published.read_fer2013(pixels), path, skipped)
         return Dataset(path, "FER+", examples, sources=[pixels, path])
     if is_image(path) or is_video(path):
         raise InputError(
             f"{path}: this is one picture or video, and a data set is a folder or a table."
         )
     if _has_columns(path, ["emotion", "pixels"]):
-        return Dataset(path, "FER2013", fer.read_fer2013(path), sources=[path])
+        return Dataset(path, "FER2013", published.read_fer2013(path), sources=[path])
     return Dataset(path, "table", read_label_table(path, choices.frames, skipped), sources=[path])
 
 
@@ -78,7 +78,7 @@ def _by_label_files(
     for reader in published.READERS:
         if data := reader(root, files, skipped):
             return data
-    for name in (fer.VOTES_FILE, fer.PIXELS_FILE):
+    for name in (published.VOTES_FILE, published.PIXELS_FILE):
         if name in files:
             return read_file(files[name], choices, skipped)
     tables = [path for name, path in files.items() if _is_meant_as_labels(name, path, images)]

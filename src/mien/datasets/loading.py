@@ -8,7 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
-from mien.datasets.classes import class_name, fold, identifier, in_order
+from mien.datasets.classes import class_name, identifier, in_order, normalise
 from mien.datasets.dataset import Dataset, Example, Skipped, VideoFrame, one_name_each
 from mien.datasets.layouts import read_file, read_folder
 from mien.datasets.research import ANGLES, Choices, subjects_in_names
@@ -132,11 +132,11 @@ def _classes_of(sets: list[Dataset]) -> tuple[list[str], str]:
 def _relabelled(sets: list[Dataset], pairs: list[tuple[str, str]]) -> list[Dataset]:
     classes, where = _classes_of(sets)
     present = {identifier(name): name for name in classes}
-    spelling = {fold(name): name for name in classes}
+    spelling = {normalise(name): name for name in classes}
     renamed: dict[str, str] = {}
     for old, new in pairs:
         key, new = identifier(class_name(old)), class_name(new)
-        new = spelling.setdefault(fold(new), new)
+        new = spelling.setdefault(normalise(new), new)
         if renamed.setdefault(key, new) != new:
             raise MienError(f"The label map gives '{old}' two new names.")
     if not renamed.keys() & present.keys():

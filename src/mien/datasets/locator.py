@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
-from mien.datasets.classes import fold
+from mien.datasets.classes import normalise
 from mien.errors import InputError
-from mien.files.search import walk
+from mien.files import walk
 from mien.media import is_video
 
 
@@ -28,9 +28,11 @@ class Locator:
         for step in Path(name).parts:
             if path not in self._listings:
                 entries = [entry.name for entry in path.iterdir()] if os.path.isdir(path) else []  # noqa: PTH112
-                folded = Counter(map(fold, entries))
-                self._listings[path] = {fold(e): e for e in entries if folded[fold(e)] == 1}
-            path /= self._listings[path].get(fold(step), step)
+                counts = Counter(map(normalise, entries))
+                self._listings[path] = {
+                    normalise(e): e for e in entries if counts[normalise(e)] == 1
+                }
+            path /= self._listings[path].get(normalise(step), step)
         return path
 
     @cached_property
@@ -43,8 +45,10 @@ class Locator:
             return path
         # A whole path is from the coder's machine, where only its end may be the same.
         is_foreign = bool(PureWindowsPath(name).root)
-        wanted = fold(PureWindowsPath(name).name if is_foreign else name or self._table.stem)
-        found = [path for path in self._videos if wanted in (fold(path.name), fold(path.stem))]
+        wanted = normalise(PureWindowsPath(name).name if is_foreign else name or self._table.stem)
+        found = [
+            path for path in self._videos if wanted in (normalise(path.name), normalise(path.stem))
+        ]
         if is_foreign and found:
             shared = {path: _shared_steps(name, path) for path in found}
             found = [path for path in found if shared[path] == max(shared.values())]
@@ -68,4 +72,4 @@ class Locator:
 def _shared_steps(name: str, path: Path) -> int:
     """How many of the folders around two files, from the innermost outwards, are alike."""
     pairs = zip(PureWindowsPath(name).parts[-2::-1], path.parts[-2::-1], strict=False)
-    return len([*takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), pairs)])
+    return len([*takewhile(lambda pair: normalise(pair[0]) == normalise(pair[1]), pairs)])

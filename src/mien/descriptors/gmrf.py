@@ -1,11 +1,13 @@
-"""Gaussian Markov random field coefficients as texture features (Li, An and Che 2020)."""
+"""The texture and the shape features of Li, An and Che (2020): GMRF and SAAE."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from math import isqrt
 
+import cv2
 import numpy as np
 from numba import uint64
+from scipy.special import xlogy
 
 from mien.descriptors.base import Descriptor, Shape
 from mien.descriptors.histograms import grid_edges
@@ -209,3 +211,43 @@ class GMRF(Descriptor):
         padded = np.pad(images, ((0, 0), (_MARGIN, _MARGIN), (_MARGIN, _MARGIN)), "edge")
         out = features.reshape(len(images), len(blocks), -1)
         _fit_blocks(padded, *self._regressors(), rows, columns, blocks, float(self.ridge), out)
+
+
+class SAAE(Descriptor):
+    """The entropy, in bits, of the contour's horizontal distances from its centroid, by sector.
+
+    Takes masks, in which the largest non-zero region is the mouth. An empty sector gives 0.
+
+    Parameters
+    ----------
+    sectors
+        From 1 to 15 equal angles, clockwise from the right.
+    n_jobs
+        The number of threads.
+
+    Examples
+    --------
+    >>> mien.descriptors.SAAE().transform(crops).shape
+    (4, 10)
+    """
+
+    def __init__(self, sectors: int = 10, *, n_jobs: int | None = None) -> None:
+        self.sectors = sectors
+        self.n_jobs = n_jobs
+
+    def length(self, shape: Shape) -> int:
+        return check_whole("sectors", self.sectors, 1, 15)
+
+    def _fill(self, images: np.ndarray, features: np.ndarray) -> None:
+        for mask, row in zip(images, features, strict=True):
+            contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+            row[:] = self._entropies(max(contours, key=cv2.contourArea)) if contours else 0
+
+    def _entropies(self, contour: np.ndarray) -> np.ndarray:
+        points = np.unique(contour[:, 0] @ np.array([1, 1j]))
+        points -= points.mean()
+        sector = np.floor(np.angle(points) / (2 * np.pi) * self.sectors).astype(int) % self.sectors
+        distance = abs(points.real)
+        totals = np.bincount(sector, distance, self.sectors)[sector]
+        share = np.divide(distance, totals, out=np.zeros_like(distance), where=totals > 0)
+        return abs(np.bincount(sector, xlogy(share, share), self.sectors)) / np.log(2)

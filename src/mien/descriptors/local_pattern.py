@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from mien.descriptors.circular_lbp import CircularLBP
 from mien.descriptors.histograms import CodeHistogram, Grid
@@ -10,6 +11,9 @@ from mien.descriptors.lpq import LPQ
 from mien.descriptors.patterns import PARAMETERS, PATTERNS
 from mien.descriptors.patterns.registry import Pattern
 from mien.errors import known_name, look_up
+from mien.faces import EyeCrop, Face
+
+_CROP = EyeCrop(128, width=2.4, eye_level=0.33)
 
 
 class LocalPattern(CodeHistogram):
@@ -98,3 +102,16 @@ def code_maps(image: Any, name: str = "lbp", **parameters: Any) -> np.ndarray:
         baselines[name](**parameters) if name in baselines else LocalPattern(name, **parameters)
     )
     return descriptor.code_maps(image)
+
+
+def code_pictures(crop: np.ndarray, name: str) -> np.ndarray:
+    """A pattern's (maps, h, w) codes as grey levels, from black for 0 to white for the last bin."""
+    descriptor = LocalPattern(name)
+    return (descriptor.code_maps(crop) * (255 / max(descriptor.pattern.bins - 1, 1))).astype(
+        np.uint8
+    )
+
+
+def face_beside_codes(face: Face, name: str) -> Image.Image:
+    crop = _CROP(face)
+    return Image.fromarray(np.hstack([crop, *code_pictures(crop, name)[:2]]))

@@ -1,10 +1,14 @@
-"""Run many methods on the same faces and the same folds."""
+"""Run many methods on the same faces and folds, and keep their rows so that a run can resume."""
 
+import json
 import os
 import timeit
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -18,7 +22,9 @@ from mien.evaluation.experiment import Answers, Contender, Experiment
 from mien.evaluation.metrics import FIGURES, Evaluation
 from mien.evaluation.ranking import Comparison
 from mien.evaluation.sweeps import Entry, Sweep, contenders_of
+from mien.files.kinds import COMPARISON_ROWS
 from mien.files.output import StrPath
+from mien.files.resumable import checksum, fingerprint, resumable, stamps
 from mien.jobs import progress, threads
 from mien.methods.degradation import Degradation
 from mien.methods.job import Job, as_dataset
@@ -146,8 +152,47 @@ def _extraction_ms(method: Method, experiment: Experiment) -> float:
     """One thread's time for one crop: the least of a few tries, as other work goes on beside."""
     seconds = 0.0
     for feature in method.features:
-        crops = experiment.cropped.clean[feature.crop][:_TIMED_IMAGES]
+        crops = experiment.face_set.clean[feature.crop][:_TIMED_IMAGES]
         descriptor = clone(feature.descriptor).set_params(n_jobs=1)
         tries = timeit.repeat(partial(descriptor.transform, crops), number=1, repeat=4)
         seconds += min(tries) / len(crops)
     return 1000 * seconds
+
+
+def journalled(
+    data: Dataset,
+    methods: Sequence[str] | None,
+    options: ComparisonOptions,
+    path: Path | None,
+    resume: bool,
+) -> Iterator[list[Evaluation]]:
+    """Each contender's evaluations. With a `path` they are also written, or read if they were."""
+    if path is None:
+        yield from run_each(data, methods, {}, options)
+        return
+    kind = COMPARISON_ROWS.having(KEPT_FIELDS)
+    with resumable(path, kind, _settings(data, methods, options), resume) as output:
+        kept = defaultdict(list)
+        for row in map(json.loads, output.lines()):
+            kept[row["method"]].append(row)
+        for evaluations in run_each(data, methods, dict(kept), options):
+            if evaluations[0].method not in kept:
+                output.write("".join(json.dumps(keep(each)) + "\n" for each in evaluations))
+                output.finish_unit()
+            yield evaluations
+
+
+def _settings(
+    data: Dataset, methods: Sequence[str] | None, options: ComparisonOptions
+) -> dict[str, str]:
+    """All that the figures depend on."""
+    others: dict[str, Any] = {k: v for k, v in options.items() if k not in ("jobs", "scheduler")}
+    sets = [data, *(others.pop("test", None) or ())]
+    return {key: str(value) for key, value in others.items()} | {
+        "version": version("mien"),
+        "methods": str([(method, fingerprint(method)) for method in methods or ()]),
+        "inputs": stamps(file for each in sets for file in each.files),
+        "labels": checksum(
+            (each.cropped, *example[1:]) for each in sets for example in each.examples
+        ),
+    }

@@ -13,7 +13,7 @@ from mien.evaluation.experiment import Contender, Experiment, Finished, extracto
 from mien.files.output import StrPath
 from mien.jobs import thread_count
 from mien.measurements.expression import BuiltinModel, FaceModel
-from mien.methods.cropping import Cropped
+from mien.methods.cropping import FaceSet
 from mien.methods.degradation import Degradation
 from mien.methods.job import Job
 from mien.methods.method import Method
@@ -46,7 +46,7 @@ def finished(model: FaceModel | StrPath, job: Job) -> Finished:
 
 def _crop(
     job: Job, data: Dataset, contenders: Sequence[Contender], levels: Levels
-) -> dict[str, Cropped]:
+) -> dict[str, FaceSet]:
     for contender in contenders:
         if isinstance(contender, Method):
             contender.check_memory(len(data), min(thread_count(), len(contenders)))
@@ -79,10 +79,12 @@ def _notes(data: Dataset, contenders: Sequence[Contender], own_split: bool) -> t
 
 def for_a_model(job: Job, model: Finished, levels: Levels) -> Experiment:
     """Test on the whole set, or on its test split if it has one."""
-    (cropped,) = _crop(job, job.data.split("test"), [model], levels).values()
-    everything = np.empty(0, int), np.arange(len(cropped.data))
+    (face_set,) = _crop(job, job.data.split("test"), [model], levels).values()
+    everything = np.empty(0, int), np.arange(len(face_set.data))
     notes = _notes(job.data, [model], job.data.splits is not None)
-    return Experiment(cropped, cropped.items, Plan("model", [everything], notes), job.seed, levels)
+    return Experiment(
+        face_set, face_set.items, Plan("model", [everything], notes), job.seed, levels
+    )
 
 
 def within_one_set(
@@ -94,11 +96,13 @@ def within_one_set(
         data = data.subset(np.asarray(data.splits) != "validation")
     if len(data.classes) < 2:
         raise MienError(f"{data.path} has only the class '{data.classes[0]}', and two are needed.")
-    cropped = _crop(job, data, contenders, levels)
-    items = next(iter(cropped.values())).items
+    face_set = _crop(job, data, contenders, levels)
+    items = next(iter(face_set.values())).items
     made = plan(items, protocol, folds, job.seed)
     made = replace(made, notes=_notes(data, contenders, protocol == "split") + made.notes)
-    return {name: Experiment(each, items, made, job.seed, levels) for name, each in cropped.items()}
+    return {
+        name: Experiment(each, items, made, job.seed, levels) for name, each in face_set.items()
+    }
 
 
 def across_sets(
@@ -141,7 +145,7 @@ def across_sets(
     return designs
 
 
-def _join(train: Cropped, test: Cropped) -> Cropped:
+def _join(train: FaceSet, test: FaceSet) -> FaceSet:
     """Two sets as one with a split, over the classes that they share."""
     shared = [name for name in train.data.classes if name in test.data.classes]
     train, test = (each.subset(np.isin(each.data.labels, shared)) for each in (train, test))

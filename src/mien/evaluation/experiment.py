@@ -13,7 +13,7 @@ from mien.evaluation.metrics import NO_ANSWER, Evaluation
 from mien.faces import Face
 from mien.jobs import run_all
 from mien.measurements.expression import FaceModel
-from mien.methods.cropping import Cropped, Extractor
+from mien.methods.cropping import Extractor, FaceSet
 from mien.methods.degradation import Degradation
 from mien.methods.method import Method, for_classes
 from mien.methods.model import Model
@@ -72,7 +72,7 @@ class Experiment:
     tables need `calibrated` probabilities. `test` names a second set that the test images are from.
     """
 
-    cropped: Cropped
+    face_set: FaceSet
     items: Items
     plan: Plan
     seed: int
@@ -89,9 +89,9 @@ class Experiment:
         """The answers at each level. `samples` may be shared, as they learn nothing."""
         if isinstance(contender, Finished):
             return [self._ask(contender, level) for level in self.levels]
-        clean = samples or contender.prepared(self.cropped.clean)
+        clean = samples or contender.prepared(self.face_set.clean)
         by_level = [
-            contender.samples(self.cropped.arrays[level]) if level else clean
+            contender.samples(self.face_set.arrays[level]) if level else clean
             for level in self.levels
         ]
         by_fold = run_all(
@@ -104,32 +104,32 @@ class Experiment:
     def _fit_and_ask(
         self, method: Method, clean: Samples, by_level: list[Samples], fold: Fold
     ) -> list[Answers]:
-        cropped, classes = self.cropped, self.cropped.data.classes
-        train, test = fold[0][cropped.found[fold[0]]], fold[1]
+        face_set, classes = self.face_set, self.face_set.data.classes
+        train, test = fold[0][face_set.found[fold[0]]], fold[1]
         labels = self.items.labels[train]
         if len(set(labels)) < 2:
             raise MienError("A training fold has faces of only one class: add more images.")
         groups = self.items.groups[train] if self.grouped else None
-        fitted = method.fit(clean[cropped.rows(train)], labels, groups, self.seed, self.calibrated)
-        rows, nothing = cropped.rows(test), np.empty((0, len(classes)))
+        fitted = method.fit(clean[face_set.rows(train)], labels, groups, self.seed, self.calibrated)
+        rows, nothing = face_set.rows(test), np.empty((0, len(classes)))
         return [
             Answers.of(
                 fitted.probabilities(samples[rows], classes) if len(rows) else nothing,
-                cropped.found[test],
+                face_set.found[test],
             )
             for samples in by_level
         ]
 
     def _ask(self, finished: Finished, level: Degradation | None) -> Answers:
-        cropped = self.cropped
-        own = cropped.arrays[level][finished][cropped.rows(self.tested)]
-        chances = for_classes(own, finished.model.classes, cropped.data.classes)
+        face_set = self.face_set
+        own = face_set.arrays[level][finished][face_set.rows(self.tested)]
+        chances = for_classes(own, finished.model.classes, face_set.data.classes)
         chances /= chances.sum(axis=1, keepdims=True).clip(1e-300)
-        return Answers.of(chances, cropped.found[self.tested])
+        return Answers.of(chances, face_set.found[self.tested])
 
     def evaluations(self, contender: Contender, answers: Sequence[Answers]) -> list[Evaluation]:
         """An evaluation for each level."""
-        data = self.cropped.data
+        data = self.face_set.data
         notes = self.plan.notes
         if isinstance(contender, Finished):
             notes += tuple(self._notes_on(contender))
@@ -151,20 +151,20 @@ class Experiment:
                 seed=self.seed,
                 features=contender.length if isinstance(contender, Method) else None,
                 notes=notes,
-                errors=tuple(self.cropped.errors),
+                errors=tuple(self.face_set.errors),
             )
             for level, found in zip(self.levels, answers, strict=True)
         ]
 
     def _notes_on(self, finished: Finished) -> list[str]:
-        model, classes, notes = finished.model, self.cropped.data.classes, []
+        model, classes, notes = finished.model, self.face_set.data.classes, []
         if absent := [name for name in model.classes if name not in classes]:
             notes.append(f"The model chose among this set's classes, without {', '.join(absent)}.")
         if unknown := [name for name in classes if name not in model.classes]:
             notes.append(f"The model does not know {', '.join(unknown)}, which counts as wrong.")
         if isinstance(model, Model):
-            is_tested = np.isin(np.arange(len(self.cropped.data)), self.tested)
-            notes += model.provenance.notes_on(self.cropped.subset(is_tested))
+            is_tested = np.isin(np.arange(len(self.face_set.data)), self.tested)
+            notes += model.provenance.notes_on(self.face_set.subset(is_tested))
         return notes if self.plan.protocol == "model" else [f"{finished.name}: {n}" for n in notes]
 
     def run(self, contender: Contender, samples: Samples | None = None) -> Evaluation:

@@ -10,9 +10,9 @@ from mien.evaluation import design
 from mien.evaluation.experiment import Contender
 from mien.files.output import StrPath
 from mien.measurements.expression import FaceModel
+from mien.methods.catalogue import settings_of
 from mien.methods.job import Job
 from mien.methods.method import Method
-from mien.methods.recipes import settings_of
 from mien.methods.settings import all_settings, as_text
 from mien.options import MethodOptions, only
 

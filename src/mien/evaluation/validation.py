@@ -9,10 +9,10 @@ from mien.evaluation.metrics import Evaluation
 from mien.files.output import StrPath
 from mien.jobs import threads
 from mien.measurements.expression import FaceModel
+from mien.methods.catalogue import DEFAULT_METHOD
 from mien.methods.degradation import Degradation
 from mien.methods.job import Job, as_dataset
 from mien.methods.method import Method
-from mien.methods.recipes import DEFAULT_METHOD
 from mien.options import JobOptions, MethodOptions, only
 
 

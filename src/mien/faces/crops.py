@@ -89,7 +89,7 @@ class EyeCrop(Crop):
         return np.array([cv2.GaussianBlur(crop, (0, 0), self.blur * self.size) for crop in crops])
 
     def window(self, face: Face) -> Window:
-        return eye_window(face.refined.landmarks, self.width, self.eye_level)
+        return eye_window(face.refit().landmarks, self.width, self.eye_level)
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class LipMask(Crop):
     network: Network = field(default_factory=lambda: bundled("landmarks"))
 
     def stack(self, faces: Sequence[Face]) -> np.ndarray:
-        faces = [face.refined for face in faces]
+        faces = [face.refit() for face in faces]
         seen = np.array([cut(face.picture, face.window, landmarks.CROP_SIZE) for face in faces])
         (logits,) = self.network(seen, "lips")
         masks = [
@@ -172,7 +172,7 @@ class LipMask(Crop):
         return np.array(masks, np.uint8)
 
     def window(self, face: Face) -> Window:
-        face = face.refined
+        face = face.refit()
         return Window(complex(face.landmarks[2:].mean()), face.window.across * _LIP_WINDOW)
 
 

@@ -66,7 +66,7 @@ class Face:
         From 0 to 1, how sure the landmark network is that this is a face.
     second_look
         If the landmarks were fitted only once, a function that gives what a second fit adds to
-        them. `refined` is the face with that added, for crops that need the utmost precision.
+        them. `refit` adds that, for the crops that need the utmost precision.
 
     Examples
     --------
@@ -80,8 +80,8 @@ class Face:
     score: float
     second_look: Callable[[], np.ndarray] | None = field(default=None, repr=False)
 
-    @property
-    def refined(self) -> "Face":
+    def refit(self) -> "Face":
+        """The face with its landmarks fitted a second time, which may run the landmark network."""
         if self.second_look is None:
             return self
         return replace(self, landmarks=self.landmarks + self.second_look(), second_look=None)

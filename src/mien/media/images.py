@@ -3,6 +3,7 @@
 import io
 import os
 import struct
+import threading
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -35,10 +36,34 @@ _TO_UPRIGHT = {
 }
 _BAND_PIXELS = 1 << 18
 
-# Pillow's limits hold for the whole process, and are below what phones and editors write.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_METADATA_BYTES)
+
+class _RaisedLimits:
+    """Pillow's limits are below what phones and editors write, and hold for the whole process.
+
+    So they are raised only while some thread of ours is decoding.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._theirs = Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK
+                Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = (
+                    MAX_PIXELS,
+                    MAX_METADATA_BYTES,
+                )
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = self._theirs
+
+
+_raised_limits = _RaisedLimits()
 
 
 def is_one_picture(images: object) -> bool:
@@ -79,7 +104,7 @@ def read_image(source: ImageLike, name: str = "") -> Image.Image:
         if isinstance(source, Image.Image):
             source.load()
             return _flatten(_upright(source, _orientation(source)), name)
-        with ExitStack() as closing:
+        with _raised_limits, ExitStack() as closing:
             return _flatten(_decode(_opened(source, name, closing), name), name)
     except (InputError, MemoryError):
         raise
@@ -125,23 +150,24 @@ def _decode(file: BinaryIO, name: str) -> Image.Image:
     start = file.read(32)
     if not start:
         raise InputError(f"{name}: the file is empty.")
-    formats: tuple[str, ...] = _FORMATS
-    if start[8:12] in _HEIC_BRANDS and b"avif" not in start:
-        from pillow_heif import register_heif_opener
-
-        register_heif_opener()
-        formats = ("HEIF",)
     file.seek(0)
-    picture = Image.open(file, formats=formats)
+    if start[8:12] in _HEIC_BRANDS and b"avif" not in start:
+        from pillow_heif import HeifImageFile
+
+        picture: ImageFile.ImageFile = HeifImageFile(file)
+    else:
+        picture = Image.open(file, formats=_FORMATS)
     _check_size(picture.size, name)
     if not _has_deep_colour(picture):
         picture.load()  # Pillow turns a TIFF upright here, and drops its tag.
         return _upright(picture, _orientation(picture))
     # Pillow keeps only the high byte, which leaves 12 bits stored in 16 nearly black.
-    from mien.media.deep_colour import decode_deep_colour
+    import av
 
     file.seek(0)
-    pixels = decode_deep_colour(file.read(), str(picture.format))
+    decoder: Any = av.CodecContext.create(str(picture.format).lower(), "r")
+    frame, *_ = decoder.decode(av.Packet(file.read())) + decoder.decode(None)
+    pixels = frame.to_ndarray(format="rgba64le")
     deep = _from_array(pixels if picture.mode == "RGBA" else pixels[..., :3], name)
     return _upright(deep, _orientation(picture))
 

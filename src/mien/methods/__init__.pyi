@@ -1,9 +1,9 @@
+from .catalogue import make_method
 from .explanation import Explanation, explain
 from .feature import Feature
 from .feature_table import FeatureTable, features
 from .method import Method
 from .model import Model, load_model
-from .recipes import make_method
 from .training import train
 
 __all__ = [

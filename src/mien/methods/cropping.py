@@ -36,7 +36,7 @@ class _Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cropped:
+class FaceSet:
     """`data` holds the images that could be read, and `errors` says why the others could not.
 
     `found` marks the images with a face. `arrays` has, for each degradation or None and then for
@@ -64,15 +64,15 @@ class Cropped:
         """The rows in `arrays` of those of these images that have a face."""
         return (np.cumsum(self.found) - 1)[images[self.found[images]]]
 
-    def subset(self, keep: np.ndarray) -> "Cropped":
+    def subset(self, keep: np.ndarray) -> "FaceSet":
         arrays = {
             level: {extractor: rows[keep[self.found]] for extractor, rows in each.items()}
             for level, each in self.arrays.items()
         }
         by_image = self.found[keep], self.signatures[keep], self.digests[keep]
-        return Cropped(self.data.subset(keep), *by_image, arrays, self.errors)
+        return FaceSet(self.data.subset(keep), *by_image, arrays, self.errors)
 
-    def followed_by(self, other: "Cropped", data: Dataset) -> "Cropped":
+    def followed_by(self, other: "FaceSet", data: Dataset) -> "FaceSet":
         """Both sets' images, which `data` lists. Ours stand in unharmed for any level we lack."""
         arrays = {
             level: {
@@ -81,7 +81,7 @@ class Cropped:
             }
             for level, each in other.arrays.items()
         }
-        return Cropped(
+        return FaceSet(
             data,
             np.concatenate([self.found, other.found]),
             np.concatenate([self.signatures, other.signatures]),
@@ -151,7 +151,7 @@ def crop_dataset(
     scheduler: str | None = None,
     degradations: Sequence[Degradation] = (),
     seed: int = 0,
-) -> Cropped:
+) -> FaceSet:
     """Apply each extractor to the largest face of each image, unharmed and at each level."""
     extractors, levels = list(dict.fromkeys(extractors)), [None, *degradations]
     reader = _Reader(detector, data.cropped, extractors, levels, seed)
@@ -171,7 +171,7 @@ def crop_dataset(
     if len(faces) < len(read):
         log.info("No face was found in %d of %d images.", len(read) - len(faces), len(read))
     columns = map(np.array, zip(*faces, strict=True))
-    return Cropped(
+    return FaceSet(
         data.subset([not isinstance(reading, str) for reading in readings]),
         np.array([reading.arrays is not None for reading in read]),
         np.array([reading.signatures for reading in read]),

@@ -72,17 +72,17 @@ def features(
     )
     with threads(job.options.get("jobs")):
         extractor = _JoinedFeatures(chosen)
-        cropped = job.crop(job.data, chosen.detector, [extractor])
-    used = cropped.data.subset(cropped.found)
-    names = np.array([example.name for example in cropped.data.examples])
+        face_set = job.crop(job.data, chosen.detector, [extractor])
+    used = face_set.data.subset(face_set.found)
+    names = np.array([example.name for example in face_set.data.examples])
     subjects = np.full(len(used), "") if used.subjects is None else used.subjects
     return FeatureTable(
-        cropped.clean[extractor],
-        names[cropped.found],
+        face_set.clean[extractor],
+        names[face_set.found],
         used.labels,
         subjects,
-        names[~cropped.found],
-        cropped.errors,
+        names[~face_set.found],
+        face_set.errors,
     )
 
 

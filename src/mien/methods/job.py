@@ -9,10 +9,10 @@ from mien.datasets.loading import is_tiny, load_dataset
 from mien.errors import check_whole
 from mien.faces import Detector
 from mien.files.output import StrPath
-from mien.methods.cropping import Cropped, Extractor, crop_dataset
+from mien.methods.catalogue import make_methods
+from mien.methods.cropping import Extractor, FaceSet, crop_dataset
 from mien.methods.degradation import Degradation
 from mien.methods.method import Method
-from mien.methods.recipes import make_methods
 from mien.options import JobOptions, check_keywords
 
 
@@ -45,7 +45,7 @@ class Job:
         detector: str,
         extractors: Sequence[Extractor],
         degradations: Sequence[Degradation] = (),
-    ) -> Cropped:
+    ) -> FaceSet:
         """What the extractors give for the faces that the named detector finds in a set."""
         finder = Detector.named(
             detector, self.options.get("min_face"), self.options.get("yunet_file")

@@ -37,7 +37,7 @@ class Fitted(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """A recipe. Only `steps` and `classifier` learn, so only they are fitted again in each fold.
+    """A way to train. Only `steps` and `classifier` learn, so only they are fitted in each fold.
 
     Parameters
     ----------

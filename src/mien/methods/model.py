@@ -27,7 +27,7 @@ class Model:
     Parameters
     ----------
     method, fitted
-        The recipe, and what it learnt.
+        The method, and what it learnt.
     classes
         The labels that it can give.
     summary

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.datasets.classes import identifier
-from mien.methods.cropping import Cropped
+from mien.methods.cropping import FaceSet
 from mien.splits.duplicates import has_near_hash, hashes_of
 
 _ADVICE = "so this score is no guide to new people: evaluate the model's method instead."
@@ -25,24 +25,24 @@ class Provenance:
     people: np.ndarray | None = None
 
     @classmethod
-    def of(cls, cropped: Cropped) -> "Provenance":
-        found, subjects = cropped.found, cropped.data.subjects
-        faces = np.unique(hashes_of(cropped.signatures[found]), axis=0)
+    def of(cls, face_set: FaceSet) -> "Provenance":
+        found, subjects = face_set.found, face_set.data.subjects
+        faces = np.unique(hashes_of(face_set.signatures[found]), axis=0)
         people = None if subjects is None else _name_hashes(subjects[found])
-        return cls(np.unique(cropped.digests[found]), faces, people)
+        return cls(np.unique(face_set.digests[found]), faces, people)
 
-    def notes_on(self, cropped: Cropped) -> list[str]:
+    def notes_on(self, face_set: FaceSet) -> list[str]:
         """What can be told of whether the model has seen these images or their people."""
-        seen = np.isin(cropped.digests, self.pictures)
+        seen = np.isin(face_set.digests, self.pictures)
         if self.faces is not None:
-            seen |= has_near_hash(hashes_of(cropped.signatures), self.faces)
+            seen |= has_near_hash(hashes_of(face_set.signatures), self.faces)
         notes = []
         if seen.any():
             notes.append(
                 f"The model was trained on {seen.sum()} of these images, or on ones nearly the "
                 f"same, {_ADVICE}"
             )
-        subjects = cropped.data.subjects
+        subjects = face_set.data.subjects
         if subjects is None or self.people is None:
             unknown = "these people" if self.faces is not None else "these images or their people"
             if not seen.any():

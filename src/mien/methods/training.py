@@ -12,11 +12,11 @@ from mien.datasets.dataset import Dataset
 from mien.errors import MienError
 from mien.files.output import StrPath
 from mien.jobs import log, threads
+from mien.methods.catalogue import DEFAULT_METHOD
 from mien.methods.job import Job
 from mien.methods.method import Method
 from mien.methods.model import Model
 from mien.methods.provenance import Provenance
-from mien.methods.recipes import DEFAULT_METHOD
 from mien.options import JobOptions
 
 
@@ -50,27 +50,27 @@ def train(
         log.info("Training on the set's training split, of %d images.", len(data))
     with threads(job.options.get("jobs")):
         chosen.check_memory(len(data))
-        cropped = job.crop(data, chosen.detector, chosen.crops)
-        used = cropped.data.subset(cropped.found)
+        face_set = job.crop(data, chosen.detector, chosen.crops)
+        used = face_set.data.subset(face_set.found)
         counts = Counter(used.labels.tolist())
         if small := [name for name in data.classes if counts[name] < 2]:
             raise MienError(
                 f"The class '{small[0]}' is too small: it has fewer than two images with a face. "
                 "Add more, or leave it out with --classes."
             )
-        groups = cropped.items.groups[cropped.found]
-        samples = chosen.prepared(cropped.clean)
+        groups = face_set.items.groups[face_set.found]
+        samples = chosen.prepared(face_set.clean)
         fitted = chosen.fit(samples, used.labels, groups, job.seed)
         linear = isinstance(chosen.classifier, SVM) and not chosen.steps
         mean = samples.mean.astype(np.float32) if linear else None
     summary = {
         "mien": version("mien"),
         "images": len(used),
-        "no_face": len(cropped.data) - len(used),
-        "unreadable": len(cropped.errors),
+        "no_face": len(face_set.data) - len(used),
+        "unreadable": len(face_set.errors),
         "people": None if used.subjects is None else len(set(used.subjects)),
         "images_per_class": {name: counts[name] for name in used.classes},
         "cropped": data.cropped,
         "seed": job.seed,
     }
-    return Model(chosen, fitted, tuple(in_order(counts)), summary, Provenance.of(cropped), mean)
+    return Model(chosen, fitted, tuple(in_order(counts)), summary, Provenance.of(face_set), mean)

@@ -18,8 +18,7 @@ from mien.jobs import batches, ordered_map, thread_count
 from mien.media import is_video
 from mien.media.images import read_grey
 from mien.recognition.inputs import ReadOptions
-from mien.recognition.passages import Bookmark, Passage
-from mien.recognition.pipeline import Pipeline
+from mien.recognition.pipeline import Bookmark, Passage, Pipeline
 
 _PHOTOS_A_TASK = 16
 # A cluster's worker hands a video back at the first bookmark after this many records.

@@ -10,8 +10,8 @@ import numpy as np
 
 from mien.errors import MienError, check_number
 from mien.faces import Box
+from mien.files import walk
 from mien.files.output import StrPath
-from mien.files.search import walk
 from mien.jobs import log
 from mien.media import is_image, is_video
 

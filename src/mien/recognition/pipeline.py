@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,18 @@ from mien.measurements.rest import AGAINST_A_REST, Rest
 from mien.measurements.schema import Schema, measurements_for
 from mien.media import batches_of_pictures
 from mien.networks import bundled_digest, digest
+from mien.recognition.record import Record
 from mien.recognition.results import Faces, Moment, Recognition
+
+# A time in a video and the tracker's state at that time, in the types of JSON.
+Bookmark = dict[str, Any]
+
+
+class Passage(NamedTuple):
+    """The records of a picture or a frame, and perhaps a bookmark from which to read the rest."""
+
+    records: list[Record]
+    bookmark: Bookmark | None = None
 
 
 class Found(NamedTuple):

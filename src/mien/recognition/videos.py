@@ -9,8 +9,7 @@ from mien.faces.tracking import Tracker
 from mien.jobs import batches, ordered_map
 from mien.media.video import Frame, Sampler, VideoSource, read_frames
 from mien.recognition.inputs import ReadOptions
-from mien.recognition.passages import Bookmark, Passage
-from mien.recognition.pipeline import Found, Pipeline
+from mien.recognition.pipeline import Bookmark, Found, Passage, Pipeline
 from mien.recognition.results import Moment
 
 # However few frames are asked for, people are followed at least this many times a second.

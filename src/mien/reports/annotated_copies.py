@@ -1,7 +1,7 @@
 """Write copies of pictures and videos with their faces marked."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -17,7 +17,7 @@ from mien.measurements.schema import ERROR
 from mien.media import is_video
 from mien.recognition import Record
 from mien.recognition.files import FileReader
-from mien.recognition.passages import Passage
+from mien.recognition.pipeline import Passage
 from mien.reports.annotation import annotate, draw_marks
 
 _TICK = Fraction(1, 90_000)
@@ -45,14 +45,14 @@ def annotation_paths(files: Sequence[str], folder: Path) -> dict[str, Path]:
 
 
 def annotating(
-    file: str, passages: Iterable[Passage], target: Path, reader: FileReader
+    copies: Mapping[str, Path], reader: FileReader, file: str, passages: Iterable[Passage]
 ) -> Iterator[Passage]:
     """Pass one file's records through, and write its annotated copy on the way.
 
     Bookmarks are left out, since a copy cannot be continued from the middle.
     """
     remaining = (passage.records for passage in passages)
-    first = next(remaining)
+    first, target = next(remaining), copies[file]
     if first[0]["status"] == ERROR:
         yield Passage(first)
     elif is_video(file):

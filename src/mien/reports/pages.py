@@ -3,7 +3,7 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -24,7 +24,6 @@ from mien.jobs import batches
 from mien.methods.pictures import read_pictures
 from mien.reports import (
     comparison_plots,
-    comparison_tables,
     paper_plots,
     plotting,
     score_plots,
@@ -33,8 +32,7 @@ from mien.reports import (
     study_tables,
 )
 from mien.reports.table import percent
-from mien.studies import Study, Timeline
-from mien.studies.recording import Recording
+from mien.studies import Study
 
 _LIBRARIES = ("mien", "numpy", "numba", "scikit-learn", "onnxruntime")
 _MISTAKE_SIZE = 128
@@ -90,27 +88,19 @@ def _mistakes(evaluation: Evaluation, count: int) -> list[dict[str, str]]:
     return shown
 
 
-def _study_context(result: Study | Sequence[Timeline]) -> dict[str, Any]:
-    """Of a whole study, or of some timelines that were picked from one."""
-    if isinstance(result, Study):
-        totals, notes, classes = result.totals, result.notes, result.classes
-        recordings: Callable[[], Iterable[Recording]] = result.recordings
-    else:
-        totals, notes = [timeline.to_record() for timeline in result], []
-        classes = result[0].classes if result else ()
-        recordings = [Recording(t.file, 0, t.length, t.damage, [t], []) for t in result].copy
+def _study_context(result: Study) -> dict[str, Any]:
     return {
-        "study": result if isinstance(result, Study) and result.has_events else None,
-        "totals": totals,
-        "notes": notes,
-        "classes": classes,
-        "recordings": recordings,
-        "end": max((each.start + each.length for each in recordings()), default=0),
+        "study": result if result.has_events else None,
+        "totals": result.totals,
+        "notes": result.notes,
+        "classes": result.classes,
+        "recordings": result.recordings,
+        "end": max((each.start + each.length for each in result.recordings()), default=0),
     }
 
 
 def write_report(
-    result: Evaluation | Comparison | Reproduction | Study | Sequence[Timeline],
+    result: Evaluation | Comparison | Reproduction | Study,
     path: StrPath,
     *,
     mistakes: int = 0,
@@ -144,7 +134,6 @@ def write_report(
     modules = (
         score_tables,
         score_plots,
-        comparison_tables,
         comparison_plots,
         paper_plots,
         study_tables,

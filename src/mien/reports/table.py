@@ -5,18 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mien.files.tables import csv_text
+from mien.files.tables import csv_text, printable
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _LATEX |= {special: f"\\{special}" for special in "&%$#_{}"}
 # At the start of a row, a bracket or a star would be read as part of the line break before it.
 _LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}", "\u2212": "$-$", "\n": " "}
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal: control characters are shown as escapes."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def percent(fraction: float | None, decimals: int = 1) -> str:

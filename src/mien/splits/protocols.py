@@ -36,22 +36,22 @@ class Items:
 
     labels: np.ndarray
     signatures: np.ndarray
-    people: np.ndarray | None
+    subjects: np.ndarray | None
     recordings: np.ndarray
     splits: np.ndarray | None
 
     @cached_property
     def unit(self) -> str:
         """What is kept whole in a fold."""
-        if self.people is not None:
+        if self.subjects is not None:
             return "person"
         return "recording" if (self.recordings != "").all() else "image"
 
     @cached_property
     def names(self) -> np.ndarray:
         """Equal for images that are known to belong together."""
-        if self.people is not None:
-            return self.people
+        if self.subjects is not None:
+            return self.subjects
         numbers = np.unique(self.recordings, return_inverse=True)[1]
         return np.where(self.recordings == "", -1 - np.arange(len(numbers)), numbers)
 
@@ -69,12 +69,12 @@ class Plan:
     notes: tuple[str, ...] = ()
 
 
-def choose_protocol(protocol: str | None, has_people: bool, has_split: bool) -> str:
+def choose_protocol(protocol: str | None, has_subjects: bool, has_split: bool) -> str:
     """The protocol asked for, if the data allows it; by default the strictest that fits."""
     if protocol is None:
         return "split" if has_split else "subject"
     protocol = known_name(PROTOCOLS, protocol, "protocol")
-    if protocol == "loso" and not has_people:
+    if protocol == "loso" and not has_subjects:
         raise MienError("Leaving one person out needs a subject column or --subject-pattern.")
     if protocol == "split" and not has_split:
         raise MienError("This data set has no training and test splits of its own.")
@@ -82,7 +82,7 @@ def choose_protocol(protocol: str | None, has_people: bool, has_split: bool) -> 
 
 
 def plan(items: Items, protocol: str, folds: int = 10, seed: int = 0) -> Plan:
-    notes: tuple[str, ...] = (UNKNOWN_PEOPLE,) if items.people is None else ()
+    notes: tuple[str, ...] = (UNKNOWN_PEOPLE,) if items.subjects is None else ()
     if protocol == "split":
         return _own_split(items, notes)
     if protocol == "random":

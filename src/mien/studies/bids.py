@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from mien.errors import InputError
-from mien.files.search import walk
+from mien.files import walk
 
 ENDING = "events.tsv"
 # These hold copies and other material, and none of the data set's own tables.

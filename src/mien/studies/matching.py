@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mien.datasets.classes import fold, identifier, one_spelling, spelling_notes
+from mien.datasets.classes import identifier, normalise, one_spelling, spelling_notes
 from mien.datasets.label_table import PICTURED_HEADINGS
 from mien.errors import InputError, MienError, known_name
 from mien.media import is_video
@@ -32,10 +32,10 @@ class Schedule(NamedTuple):
         """The condition of this name, as the table spells it."""
         if name in self.conditions:
             return name
-        by_key = {fold(each): each for each in self.conditions}
-        if sum(fold(each) == fold(name) for each in self.conditions) > 1:
+        by_key = {normalise(each): each for each in self.conditions}
+        if sum(normalise(each) == normalise(name) for each in self.conditions) > 1:
             raise MienError(f"Several conditions are spelt like '{name}', so give its exact case.")
-        return by_key[known_name(by_key, fold(name), "condition")]
+        return by_key[known_name(by_key, normalise(name), "condition")]
 
 
 def _steps(name: str) -> tuple[str, ...]:

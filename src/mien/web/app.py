@@ -103,7 +103,7 @@ def create_app(
         content, file = await _upload(request)
 
         def draw() -> bytes:
-            from mien.reports.code_pictures import face_beside_codes
+            from mien.descriptors.local_pattern import face_beside_codes
 
             face = model.detector.largest(read_grey(content, file))
             if face is None:

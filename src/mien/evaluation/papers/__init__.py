@@ -6,8 +6,7 @@ from mien.datasets.dataset import Dataset
 from mien.datasets.loading import load_dataset
 from mien.errors import known_name, look_up
 from mien.evaluation.papers import fusion_vote, gmrf_saae, lbp_survey, msflbp
-from mien.evaluation.papers.replication import Replication
-from mien.evaluation.papers.reproduction import Reproduction
+from mien.evaluation.papers.replication import Replication, Reproduction
 from mien.files.output import StrPath
 from mien.jobs import threads
 from mien.options import JobOptions

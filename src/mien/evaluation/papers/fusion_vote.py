@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mien.classifiers import SVM, LDASpace, PCASpace, Projected, SpaceVote
-from mien.classifiers.ranking import nested_recalls
-from mien.evaluation.papers.replication import Replication
-from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
-from mien.methods.recipes import CLASSIFIERS, SCALES
+from mien.classifiers.voting import nested_recalls
+from mien.evaluation.papers.replication import Paper, Reading, Replication, Reproduction
+from mien.methods.catalogue import CLASSIFIERS, SCALES
 
 PAPER = Paper(
     "Wang, Li, Wan, Zhang and Wang (2020): Multiparameter space decision voting and fusion "
@@ -75,8 +74,8 @@ def reproduce(replication: Replication) -> Reproduction:
     rows = [outcome.row(*name) for outcome, name in zip(outcomes, names, strict=True)]
 
     # These plots describe the whole set, and nothing above was chosen from them.
-    samples = whole.prepared(replication.cropped.clean)
-    labels = replication.items.labels[replication.cropped.found]
+    samples = whole.prepared(replication.face_set.clean)
+    labels = replication.items.labels[replication.face_set.found]
     y = np.unique(labels, return_inverse=True)[1]
     candidates = [samples.select([part]) for part in range(len(SCALES))]
     recalls = nested_recalls(candidates, y, None, replication.seed).tolist()

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from mien.datasets.classes import in_order
-from mien.evaluation.papers.replication import Replication
-from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
+from mien.evaluation.papers.replication import Paper, Reading, Replication, Reproduction
 
 PAPER = Paper(
     "Li, An and Che (2020): A facial expression recognition model based on texture and shape "
@@ -55,8 +54,8 @@ def reproduce(replication: Replication) -> Reproduction:
     for (series, blocks, figure), outcome in zip(cells, outcomes, strict=True):
         rows.append(outcome.row(f"{series}, grid {blocks}", figure))
         by_grid.setdefault(series, {})[blocks] = rows[-1].measured
-    mouth, labels = methods[-1].features[-1], replication.items.labels[replication.cropped.found]
-    entropies = mouth.extract(replication.cropped.clean[mouth.crop])
+    mouth, labels = methods[-1].features[-1], replication.items.labels[replication.face_set.found]
+    entropies = mouth.extract(replication.face_set.clean[mouth.crop])
     curves = {name: entropies[labels == name].mean(axis=0) for name in in_order(labels)}
     protocol = "one image of each person and class tests, in turn (the paper gives no split)"
     main = max(zip(rows, outcomes, strict=True), key=lambda pair: pair[0].paper or 0)

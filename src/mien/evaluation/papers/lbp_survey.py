@@ -8,8 +8,13 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from mien.descriptors import PATTERNS
-from mien.evaluation.papers.replication import Replication, position_in_group
-from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction
+from mien.evaluation.papers.replication import (
+    Paper,
+    Reading,
+    Replication,
+    Reproduction,
+    position_in_group,
+)
 
 PAPER = Paper(
     "Slimani, Kas, El merabet, Ruichek and Messoussi (2020): Local feature extraction based facial "
@@ -63,7 +68,7 @@ def reproduce(replication: Replication) -> Reproduction:
         replication.method(name, size, grid, **READINGS, **changes.get(name, {})) for name in names
     ]
     replication.prepare(data, methods)
-    examples = replication.cropped.data.examples
+    examples = replication.face_set.data.examples
     if data.layout == "JAFFE":
         protocol, plans = (
             "one image of each person and class tests, in turn",

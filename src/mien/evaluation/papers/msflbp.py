@@ -4,8 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from mien.evaluation.papers.replication import Outcome, Replication
-from mien.evaluation.papers.reproduction import Paper, Reading, Reproduction, Row
+from mien.evaluation.papers.replication import (
+    Outcome,
+    Paper,
+    Reading,
+    Replication,
+    Reproduction,
+    Row,
+)
 
 PAPER = Paper(
     "Yasmin, Pathan, Biswas, Khandaker and Faruque (2020): Development of a robust multi-scale "

@@ -1,8 +1,8 @@
-"""What the papers' experiments share: their protocols, and a row with three figures."""
+"""What the papers' experiments share: their protocols, their rows, and the verdict."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +11,92 @@ from mien.datasets.dataset import Dataset
 from mien.errors import MienError, check_whole
 from mien.evaluation.experiment import Experiment
 from mien.evaluation.metrics import Evaluation
-from mien.evaluation.papers.reproduction import Headline, Paper, Reproduction, Row
 from mien.jobs import progress
+from mien.methods.catalogue import make_method
 from mien.methods.job import Job
 from mien.methods.method import Method
-from mien.methods.recipes import make_method
 from mien.methods.settings import as_text, settable, with_settings
 from mien.options import JobOptions, MethodOptions
 from mien.splits.protocols import Plan, plan
+
+
+class Reading(NamedTuple):
+    """Our choice where a paper is silent, and the keys of the settings that would change it."""
+
+    text: str
+    keys: str = ""
+
+
+class Paper(NamedTuple):
+    citation: str
+    readings: tuple[Reading, ...]
+
+
+class Row(NamedTuple):
+    """Fractions. `paper` is None where the paper prints no figure."""
+
+    row: str
+    paper: float | None
+    measured: float
+    new_people: float
+
+
+class Headline(NamedTuple):
+    """The paper's main row, with our 95% interval over people, and what it was measured on."""
+
+    row: Row
+    interval: tuple[float, float]
+    images: int
+    people: int | None
+    no_face: int
+
+    @property
+    def verdict(self) -> str:
+        (low, high), paper = self.interval, self.row.paper or 0
+        if low <= paper <= high:
+            return "Reproduced: the paper's figure lies within our interval."
+        gap = 100 * abs(self.row.measured - paper)
+        verdict, side = ("Exceeded", "higher") if paper < low else ("Not reproduced", "lower")
+        return f"{verdict}: ours is {gap:.1f} points {side}, which is more than its interval."
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """A paper's experiments, run again.
+
+    Attributes
+    ----------
+    rows
+        For each of its figures: the paper's, ours, and ours on new people.
+    headline
+        Its main figure beside ours, with an interval and a `verdict`.
+    citation, readings
+        The paper, and our choices where it is silent.
+    figures
+        The numbers behind its plots, by name.
+
+    Examples
+    --------
+    >>> result = mien.reproduce("fusion-vote", "jaffe/", repeats=1)
+    >>> result.headline.row.paper, result.headline.people
+    (0.9458, 3)
+    """
+
+    paper: str
+    dataset: str
+    protocol: str
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+    figures: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    errors: tuple[str, ...] = ()
+    seed: int = 0
+    headline: Headline | None = None
+    citation: str = ""
+    readings: tuple[str, ...] = ()
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """The rows, in the types of JSON."""
+        return [row._asdict() for row in self.rows]
 
 
 class Outcome(NamedTuple):
@@ -103,10 +181,10 @@ class Replication:
         for method in methods:
             method.check_memory(len(data))
         crops = [crop for method in methods for crop in method.crops]
-        self.seed, self.cropped = job.seed, job.crop(data, methods[0].detector, crops)
-        self.items = self.cropped.items
+        self.seed, self.face_set = job.seed, job.crop(data, methods[0].detector, crops)
+        self.items = self.face_set.items
         self._new_people = Experiment(
-            self.cropped,
+            self.face_set,
             self.items,
             plan(self.items, "subject", 10, self.seed),
             self.seed,
@@ -126,12 +204,14 @@ class Replication:
     def held_out(self, masks: Sequence[np.ndarray]) -> list[Plan]:
         """A run for each choice of test images; all the others train."""
         if not all(0 < mask.sum() < len(mask) for mask in masks):
-            raise MienError(f"{self.cropped.data.path} is too incomplete for the paper's split.")
+            raise MienError(f"{self.face_set.data.path} is too incomplete for the paper's split.")
         return [Plan("paper", [(np.flatnonzero(~mask), np.flatnonzero(mask))]) for mask in masks]
 
     def one_image_each(self) -> list[Plan]:
         """The survey's JAFFE split: each image of a person and class tests in turn."""
-        place, count = position_in_group([(e.subject, e.label) for e in self.cropped.data.examples])
+        place, count = position_in_group(
+            [(e.subject, e.label) for e in self.face_set.data.examples]
+        )
         return self.held_out([place == choice % count for choice in range(3)])
 
     def run(self, methods: Sequence[Method], plans: Sequence[Plan]) -> list[Outcome]:
@@ -139,7 +219,7 @@ class Replication:
         experiments = [replace(self._new_people, plan=each, grouped=False) for each in plans]
         outcomes = []
         for method in progress(methods, "Methods", len(methods)):
-            samples = method.prepared(self.cropped.clean)
+            samples = method.prepared(self.face_set.clean)
             runs = [experiment.run(method, samples) for experiment in experiments]
             outcomes.append(Outcome(runs, self._new_people.run(method, samples)))
         return outcomes
@@ -153,20 +233,20 @@ class Replication:
         **figures: Any,
     ) -> Reproduction:
         """`main` is the row that the paper leads with, and its outcome."""
-        (row, outcome), cropped = main, self.cropped
+        (row, outcome), face_set = main, self.face_set
         low, high = outcome.pooled.interval
-        no_face = int((~cropped.found).sum())
+        no_face = int((~face_set.found).sum())
         return Reproduction(
             paper=self.paper,
-            dataset=cropped.data.layout,
+            dataset=face_set.data.layout,
             protocol=protocol,
             rows=rows,
             notes=tuple(self.notes),
             figures=figures,
-            errors=tuple(cropped.errors),
+            errors=tuple(face_set.errors),
             seed=self.seed,
             headline=Headline(
-                row, (low, high), len(cropped.data), outcome.new_people.people, no_face
+                row, (low, high), len(face_set.data), outcome.new_people.people, no_face
             ),
             citation=paper.citation,
             readings=tuple(

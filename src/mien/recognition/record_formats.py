@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from mien.files.tables import csv_text
+from mien.files.tables import csv_text, printable
 from mien.measurements.readability import OBSTACLES
 from mien.measurements.schema import ERROR, OK, Schema
-from mien.recognition import Record
-from mien.reports.table import printable
+from mien.recognition.record import Record
 
 _WIDEST_FILE = 60
 _UNREADABLE_WIDTH = len("()") + max(map(len, OBSTACLES))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -15,9 +15,8 @@ from mien.jobs import Progress, log
 from mien.measurements.schema import ERROR, Schema
 from mien.media import is_video
 from mien.recognition.files import FileReader
-from mien.recognition.passages import Bookmark, Passage
-from mien.reports.annotated_copies import annotating
-from mien.reports.record_formats import FORMATS
+from mien.recognition.pipeline import Bookmark, Passage
+from mien.recognition.record_formats import FORMATS
 
 _SEVERAL_FACES = "%s shows several faces, and all are judged against the one person's rest."
 
@@ -28,12 +27,12 @@ class _FileEnd(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
-    """One run over some files. `copies` says where each one's annotated copy goes, if anywhere."""
+    """One run over some files. Each file's records pass through `annotating`, if that is given."""
 
     reader: FileReader
     files: Sequence[str]
     form: str
-    copies: Mapping[str, Path] = field(default_factory=dict)
+    annotating: Callable[[str, Iterable[Passage]], Iterable[Passage]] | None = None
     jobs: int | None = None
     scheduler: str | None = None
 
@@ -81,9 +80,7 @@ class Predictions:
         due = self.files[since.done :]
         by_file = self.reader.read(due, self.jobs, self.scheduler, since.bookmark)
         for file, passages in zip(due, by_file, strict=True):
-            if self.copies:
-                passages = annotating(file, passages, self.copies[file], self.reader)
-            yield passages
+            yield self.annotating(file, passages) if self.annotating else passages
 
     def _write(
         self, send: Callable[[str], object], since: Checkpoint, quiet: bool
