@@ -7,6 +7,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+import tomllib
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -120,3 +121,10 @@ def test_the_generated_pages_are_current(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "docs")
     for path, text in runpy.run_path(ROOT / "docs/make_reference.py")["pages"]().items():
         assert path.read_text("utf-8") == text, "Run docs/make_reference.py"
+
+
+def test_the_small_install_asks_for_the_same_versions_as_the_whole():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    project, groups = settings["project"], settings["dependency-groups"]
+    (own,) = {*groups["predict"]} - {*project["dependencies"]}
+    assert own.startswith("opencv") and groups["web"] == project["optional-dependencies"]["web"]

@@ -1,5 +1,5 @@
 """Facial expression recognition on an ordinary CPU, offline."""
 
-import lazy_loader
+from mien.errors import lazy_names
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy_names(__name__, __file__)

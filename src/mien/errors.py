@@ -3,10 +3,13 @@
 import difflib
 import importlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral, Real
 from types import ModuleType
 from typing import Any, TypeVar
+
+import lazy_loader
 
 T = TypeVar("T")
 
@@ -55,6 +58,24 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise MienError(
             f"This needs mien's '{extra}' extra: in a clone of mien, run pip install \".[{extra}]\""
         ) from error
+
+
+@contextmanager
+def needing_all_libraries() -> Iterator[None]:
+    """Say what to install, if an import inside meets the small install's lack of a library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MienError(
+            f"This needs {str(error.name).partition('.')[0]}, which the small install leaves out: "
+            "in a clone of mien, run pip uninstall opencv-python-headless, and then pip install ."
+        ) from error
+
+
+def lazy_names(package: str, file: str) -> tuple[Any, Any, list[str]]:
+    """A package's __getattr__, __dir__ and __all__, which import its stub's names on first use."""
+    get, names, exported = lazy_loader.attach_stub(package, file)
+    return needing_all_libraries()(get), names, exported
 
 
 def check_number(

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from mien.cli import data_options, experiments, models, options, predict, summarize
-from mien.errors import MienError
+from mien.errors import MienError, needing_all_libraries
 from mien.files.tables import printable
 from mien.options import DetectorOptions, WorkOptions
 
@@ -72,7 +72,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.addHandler(_Notes())
     try:
-        app(prog_name="mien")
+        with needing_all_libraries():
+            app(prog_name="mien")
     except MienError as error:
         log.error("mien: %s", error)
         sys.exit(2)

@@ -1,5 +1,5 @@
 """The named recipes, fitted models, and the model file."""
 
-import lazy_loader
+from mien.errors import lazy_names
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy_names(__name__, __file__)

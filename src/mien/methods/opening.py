@@ -2,6 +2,7 @@
 
 import os
 
+from mien.errors import needing_all_libraries
 from mien.files.output import StrPath
 from mien.measurements.expression import BuiltinModel, FaceModel
 
@@ -12,7 +13,8 @@ def open_model(model: FaceModel | StrPath | None) -> FaceModel:
         return BuiltinModel()
     if isinstance(model, str | os.PathLike):
         # Imported here, since it brings scikit-learn, which the ready-made model does without.
-        from mien.methods.model import load_model
+        with needing_all_libraries():
+            from mien.methods.model import load_model
 
         return load_model(model)
     return model

@@ -1,5 +1,5 @@
 """The recogniser: pictures and videos in, measured faces and their records out."""
 
-import lazy_loader
+from mien.errors import lazy_names
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = lazy_names(__name__, __file__)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -13,7 +14,6 @@ from mien.faces import Box
 from mien.measurements.schema import OK
 from mien.media.images import ImageLike, read_image
 from mien.recognition import Faces, Record
-from mien.reports.fonts import font_file_for
 
 Colour = tuple[int, int, int]
 
@@ -89,7 +89,14 @@ def _draw_direction(
 def _tag(text: str, height: int, colour: Colour) -> np.ndarray:
     from PIL import ImageDraw, ImageFont
 
-    font = ImageFont.truetype(font_file_for(text), height * 0.7)
+    font = ImageFont.load_default(height * 0.7)
+    if not text.isascii():
+        # Only a model of the user's has such classes, and with that Matplotlib is installed.
+        from mien.reports.plotting import font_file_for
+
+        font = ImageFont.truetype(
+            font_file_for(re.sub(r"[\d\s:%]", "", text) + "0:%"), height * 0.7
+        )
     tag = Image.new("RGB", (int(font.getlength(text)) + height // 2, height), colour)
     ImageDraw.Draw(tag).text((height // 4, height // 2), text, "white", font, "lm")
     return np.asarray(tag)

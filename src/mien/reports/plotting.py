@@ -3,21 +3,20 @@
 import colorsys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import wraps
+from functools import cache, wraps
 from itertools import chain, count
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
-from matplotlib import font_manager
+from matplotlib import font_manager, ft2font
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from mien.datasets.classes import EXPRESSIONS
-from mien.reports.fonts import font_file_for
 
 P = ParamSpec("P")
 
@@ -72,6 +71,18 @@ def styled(plot: Callable[P, Figure]) -> Callable[P, Figure]:
         return figure
 
     return in_style
+
+
+@cache
+def font_file_for(text: str) -> str:
+    """Matplotlib's own font or, if that lacks some of these characters, one that has them."""
+    usual = font_manager.findfont("DejaVu Sans")
+    for path in (usual, *sorted(font_manager.findSystemFonts())):
+        with suppress(OSError, RuntimeError):
+            font = ft2font.FT2Font(path)
+            if font.scalable and all(font.get_char_index(ord(c)) for c in text if c.isprintable()):
+                return path
+    return usual
 
 
 def _add_fallback_font(text: Text) -> None:

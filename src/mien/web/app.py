@@ -5,6 +5,7 @@ import io
 import mimetypes
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -15,7 +16,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from mien.errors import MienError
+from mien.errors import MienError, needing_all_libraries
 from mien.jobs import thread_count
 from mien.media.images import read_grey, read_image
 from mien.recognition import Recognizer
@@ -103,7 +104,8 @@ def create_app(
         content, file = await _upload(request)
 
         def draw() -> bytes:
-            from mien.descriptors.local_pattern import face_beside_codes
+            with needing_all_libraries():
+                from mien.descriptors.local_pattern import face_beside_codes
 
             face = model.detector.largest(read_grey(content, file))
             if face is None:
@@ -132,9 +134,11 @@ def create_app(
     @app.get("/about")
     def about() -> dict[str, Any]:
         """The model's name and classes, and the patterns that /code-map knows."""
-        from mien.descriptors import PATTERNS
+        patterns = {}
+        with suppress(ModuleNotFoundError):  # The small install has none.
+            from mien.descriptors import PATTERNS
 
-        patterns = {name: pattern.title for name, pattern in sorted(PATTERNS.items())}
+            patterns = {name: pattern.title for name, pattern in sorted(PATTERNS.items())}
         return {"model": name or model.model.name, "classes": model.classes, "patterns": patterns}
 
     # Windows' registry may call scripts plain text, which browsers then refuse to run.
