@@ -7,7 +7,7 @@ from samples import HEAD, run, scene, texture, write_clip, write_table
 
 import mien
 from mien.media.images import read_grey
-from mien.methods.pictures import read_pictures, tasks_of
+from mien.methods.cropping import read_pictures, tasks_of
 
 
 def intervals(data):

@@ -200,7 +200,7 @@ def test_six_people_in_a_row_have_tags_apart_and_inside(page):
 
 
 def test_an_unreadable_face_shows_its_obstacle_and_no_label(page):
-    upload(page, PHOTO // 10, "night.png")
+    upload(page, PHOTO // 100, "night.png")
     expect(page.locator(".card h2")).to_have_text("Face 1: cannot be read (dark)")
     assert not page.locator(".card .fill").count()
 

@@ -5,14 +5,12 @@ from typing import Self
 import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from mien.classifiers.base import Classifier, absent_last
 from mien.classifiers.samples import Samples
 from mien.errors import check_number, check_whole
-from mien.jobs import slices
-
-_DISTANCES_AT_ONCE = 1 << 22
 
 
 class NearestCentre(Classifier):
@@ -73,13 +71,8 @@ class NearestNeighbours(_InstanceBased):
     def scores(self, samples: Samples) -> np.ndarray:
         count = min(check_whole("neighbours", self.neighbours, 1, 1000), len(self.points_))
         votes = 1 + 0.5 ** np.arange(1, count + 1)
-        queries, scores = samples.dense(), np.zeros((len(samples), self.members_.shape[1]))
-        lengths = np.square(self.points_).sum(axis=1)
-        for rows in slices(len(queries), _DISTANCES_AT_ONCE // len(self.points_)):
-            distances = lengths - 2 * queries[rows] @ self.points_.T
-            nearest = np.argpartition(distances, np.arange(count), axis=1)[:, :count]
-            scores[rows] = votes @ self.members_[nearest]
-        return scores
+        search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(self.points_)
+        return votes @ self.members_[search.kneighbors(samples.dense(), return_distance=False)]
 
 
 class SparseRepresentation(_InstanceBased):

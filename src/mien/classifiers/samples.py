@@ -33,12 +33,11 @@ class FeaturePart:
         return self.values[index]
 
     def blocks(self) -> list[Callable[[], Iterator[np.ndarray]]]:
-        """Tasks that between them yield every column that is not all zero."""
+        """Tasks that between them yield every column, except perhaps those that are all zero."""
 
         def columns(some: slice) -> Iterator[np.ndarray]:
-            block = self.values[:, some]
-            block = block.compress(block.any(axis=0), axis=1)
-            yield block if _bears_single_precision(block) else block.astype(np.float64)
+            # In single precision, rounding would swamp the differences of rows far from the origin.
+            yield self.values[:, some].astype(np.float64)
 
         return [partial(columns, some) for some in slices(self.width, _GRAM_COLUMNS)]
 
@@ -53,29 +52,8 @@ class FeaturePart:
         return total
 
 
-def _bears_single_precision(block: np.ndarray) -> bool:
-    """Rounding would swamp the differences of rows far from the origin, or of dependent rows."""
-    count, width = block.shape
-    if block.dtype != np.float32 or width < count:
-        return False
-    mean = block.mean(axis=0)
-    return bool(count * (mean @ mean) < 0.9 * np.vdot(block, block) < 1e30)
-
-
-def _widened(blocks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-    """Join narrow blocks, since each product has a fixed cost besides."""
-    waiting: list[np.ndarray] = []
-    for block in blocks:
-        waiting.append(block)
-        if sum(each.shape[1] for each in waiting) >= _GRAM_COLUMNS:
-            yield np.hstack(waiting) if len(waiting) > 1 else block
-            waiting = []
-    if waiting:
-        yield np.hstack(waiting)
-
-
 def _inner_products(task: Callable[[], Iterator[np.ndarray]]) -> np.ndarray:
-    return reduce(np.add, (block @ block.T for block in _widened(task())))
+    return reduce(np.add, (block @ block.T for block in task()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -178,7 +178,8 @@ def nearest_centres(points: np.ndarray, y: np.ndarray, folds: list[Fold], width:
     """What `Projected()` would answer for each fold's test rows, of features of this `width`.
 
     That is the nearest class centre by the shrunk covariance within classes. Each fold's
-    covariance comes from that of all the rows, less those few that it does not train on.
+    covariance comes from that of all the rows, less those few that it does not train on, which
+    saves a third of an evaluation of fusion-vote on CK+48.
     """
     moments, answers = points.T @ points, []
     for train, test in folds:

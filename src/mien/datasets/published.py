@@ -9,7 +9,7 @@ import numpy as np
 from mien.datasets.classes import EXPRESSIONS
 from mien.datasets.dataset import Dataset, Example, Skipped, split_name
 from mien.errors import InputError
-from mien.files.tables import Row, read_table
+from mien.files.tables import Row, read_header, read_rows
 
 PIXELS_FILE, VOTES_FILE = "fer2013.csv", "fer2013new.csv"
 SIDE = 48
@@ -54,7 +54,7 @@ def _example(path: Path, number: int, row: Row) -> Example:
 
 
 def read_fer2013(path: Path) -> list[Example]:
-    rows = read_table(path, ["emotion", "pixels"])[1]
+    rows = read_rows(path, read_header(path, ["emotion", "pixels"]))
     return [_example(path, number, row) for number, row in enumerate(rows)]
 
 
@@ -70,7 +70,7 @@ def top_vote(cells: Sequence[str], where: str) -> str | None:
 
 def relabel(examples: list[Example], path: Path, skipped: Skipped) -> list[Example]:
     """Give each image its top vote. The two tables' rows join by position."""
-    rows, kept = list(read_table(path, ["usage", *_VOTES])[1]), []
+    rows, kept = list(read_rows(path, read_header(path, ["usage", *_VOTES]))), []
     if len(rows) != len(examples):
         raise InputError(f"{path} has {len(rows)} rows, and {PIXELS_FILE} has {len(examples)}.")
     for example, (line, cells) in zip(examples, rows, strict=True):
@@ -160,7 +160,8 @@ def _affectnet_tables(root: Path, files: Files, skipped: Skipped) -> Dataset | N
     by_end = {"/".join(name.split("/")[-2:]): name for name in files}
     examples = []
     for table in tables:
-        for line, cells in read_table(table, ["subdirectory_filepath", "expression"])[1]:
+        header = read_header(table, ["subdirectory_filepath", "expression"])
+        for line, cells in read_rows(table, header):
             name, code = by_end.get(cells["subdirectory_filepath"]), cells["expression"]
             if not code.isdecimal():
                 raise InputError(f"{table}, line {line}: the expression must be a number.")

@@ -3,13 +3,12 @@
 from mien.descriptors.base import Descriptor, Pixels
 from mien.descriptors.circular_lbp import CircularLBP
 from mien.descriptors.embedding import Actions, Embedding
-from mien.descriptors.gabor import Gabor
 from mien.descriptors.gmrf import GMRF, SAAE
-from mien.descriptors.hog import HOG
 from mien.descriptors.local_pattern import LocalPattern, code_maps
 from mien.descriptors.lpq import LPQ
 from mien.descriptors.msflbp import MSFLBP
 from mien.descriptors.multi_block import MultiBlockLBP
+from mien.descriptors.oriented import HOG, Gabor
 from mien.descriptors.patterns import PATTERNS, register_pattern
 
 __all__ = [

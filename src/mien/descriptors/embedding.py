@@ -24,11 +24,6 @@ class NetworkOutput(Descriptor):
     def _network(self) -> Network:
         return self.network or bundled("expression")
 
-    @property
-    def is_bundled(self) -> bool:
-        """Whether its network is this release's own, as that of an older model is not."""
-        return self._network == bundled("expression")
-
     def length(self, shape: Shape) -> int:
         wanted = self._network.shapes["grey"]
         if tuple(shape) != wanted:

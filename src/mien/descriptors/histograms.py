@@ -5,13 +5,14 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
+import cv2
 import numpy as np
 from numba import uint64
 
 from mien.descriptors.base import Descriptor, Shape, as_stack
 from mien.errors import MienError, check_whole
 from mien.jobs import slices
-from mien.kernels import inlined, kernel
+from mien.kernels import kernel
 
 Grid = int | tuple[int, int]
 
@@ -41,17 +42,6 @@ def uniform_bins() -> np.ndarray:
     return np.where(uniform, np.cumsum(uniform) - 1, 58).astype(np.uint16)
 
 
-@inlined
-def _tally(places: np.ndarray, counts: np.ndarray) -> None:
-    """Neighbouring codes are often equal and would wait for each other, so take four far apart."""
-    quarter = uint64(len(places) // 4)
-    for i in range(quarter):
-        for part in range(4):
-            counts[places[i + uint64(part) * quarter]] += 1
-    for i in range(len(places) // 4 * 4, len(places)):
-        counts[places[i]] += 1
-
-
 @kernel
 def _count(
     codes: np.ndarray, rows: np.ndarray, columns: np.ndarray, bins: int, out: np.ndarray
@@ -59,16 +49,14 @@ def _count(
     """Codes (n, maps, y, x) to shares (n, cells * maps * bins). Unsigned indices skip a branch."""
     maps, widths = codes.shape[1], np.diff(columns)
     first_bin = np.repeat(np.arange(len(widths)) * bins, widths).astype(np.uint32)
-    places = np.empty((np.diff(rows).max(), len(first_bin)), np.uint32)
     counts = np.zeros((len(widths), bins), np.int32)
-    shares = out.reshape(len(codes), len(rows) - 1, len(widths), maps, bins)
+    tally, shares = counts.ravel(), out.reshape(len(codes), len(rows) - 1, len(widths), maps, bins)
     for n, band, m in np.ndindex(len(codes), len(rows) - 1, maps):
         top, height = rows[band], rows[band + 1] - rows[band]
         for y in range(height):
-            line, place = codes[n, m, top + y], places[y]
+            line = codes[n, m, top + y]
             for x in range(uint64(len(first_bin))):
-                place[x] = first_bin[x] + line[x]
-        _tally(places[:height].ravel(), counts.ravel())
+                tally[first_bin[x] + line[x]] += 1
         for cell, width in enumerate(widths):
             each = np.float32(1 / (height * width))
             count, share = counts[cell], shares[n, band, cell, m]
@@ -175,3 +163,9 @@ def padded_rows(images: np.ndarray, top: int, bottom: int, margin: int) -> np.nd
     """Some rows of each image, with a margin all round in which the edge pixels repeat."""
     rows = images.take(np.arange(top - margin, bottom + margin), axis=1, mode="clip")
     return np.pad(rows, [(0, 0), (0, 0), (margin, margin)], "edge")
+
+
+def correlate(padded: np.ndarray, weights: np.ndarray, margin: int) -> np.ndarray:
+    """Filter a padded stack as one tall picture, in the weights' precision, and drop the margin."""
+    tall = cv2.filter2D(padded.reshape(-1, padded.shape[2]).astype(weights.dtype), -1, weights)
+    return tall.reshape(padded.shape)[:, margin:-margin, margin:-margin]

@@ -1,42 +1,12 @@
 """Local phase quantisation (Ojansivu and Heikkilä 2008)."""
 
 import numpy as np
-from numba import uint64
 
-from mien.descriptors.histograms import CodeHistogram, Grid
+from mien.descriptors.histograms import CodeHistogram, Grid, correlate, padded_rows
 from mien.errors import MienError, check_whole
-from mien.kernels import kernel
 
 # On a flat patch a coefficient is zero but for rounding, which must not set a bit.
 _ZERO = 1e-6
-
-
-@kernel
-def _convolve(values: np.ndarray, taps: np.ndarray, step: int, out: np.ndarray) -> None:
-    """Along rows with a step of 1, or down columns with a step of a row's length."""
-    out[:] = 0
-    for k in range(len(taps)):
-        shifted, tap = values[(len(taps) - 1 - k) * step :], taps[k]
-        for i in range(uint64(len(values) - (len(taps) - 1) * step)):
-            out[i] += tap * shifted[i]
-
-
-@kernel
-def _phase_codes(padded: np.ndarray, stride: int, waves: np.ndarray, out: np.ndarray) -> None:
-    """`waves` are 1, the cosine and the negative sine. `sums[a, b]` has a across and b down."""
-    across, sums = np.empty(padded.shape[1]), np.empty((3, 3, padded.shape[1]))
-    for n in range(len(padded)):
-        pixels, codes = padded[n].astype(np.float64), out[n]
-        for a in range(3):
-            _convolve(pixels, waves[a], 1, across)
-            for b in range(0 if a else 1, 3):
-                _convolve(across, waves[b], stride, sums[a, b])
-        for i in range(uint64(len(codes))):
-            cc, cs, sc, ss = sums[1, 1, i], sums[1, 2, i], sums[2, 1, i], sums[2, 2, i]
-            code = (sums[1, 0, i] > _ZERO) | (sums[2, 0, i] > _ZERO) << 1
-            code |= (sums[0, 1, i] > _ZERO) << 2 | (sums[0, 2, i] > _ZERO) << 3
-            code |= (cc - ss > _ZERO) << 4 | (cs + sc > _ZERO) << 5
-            codes[i] = code | (cc + ss > _ZERO) << 6 | (cs - sc > _ZERO) << 7
 
 
 class LPQ(CodeHistogram):
@@ -75,11 +45,15 @@ class LPQ(CodeHistogram):
 
     def _codes(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
         margin = self.window // 2
-        rows = np.arange(top - margin, bottom + margin).clip(0, images.shape[1] - 1)
-        padded = np.pad(images[:, rows], ((0, 0), (0, 0), (margin, margin)), "edge")
-        angles = 2 * np.pi * np.arange(-margin, margin + 1) / self.window
-        waves = np.array([np.ones(self.window), np.cos(angles), -np.sin(angles)])
-        count, _, stride = padded.shape
-        codes = np.empty((count, (bottom - top) * stride), np.uint16)
-        _phase_codes(padded.reshape(count, -1), stride, waves, codes)
-        return codes.reshape(count, 1, bottom - top, stride)
+        padded = padded_rows(images, top, bottom, margin)
+        flat, wave = (
+            np.ones(self.window),
+            np.exp(2j * np.pi * np.r_[-margin : margin + 1] / self.window),
+        )
+        codes = np.zeros((len(images), bottom - top, images.shape[2]), np.uint16)
+        frequencies = (flat, wave), (wave, flat), (wave, wave), (wave, wave.conj())
+        for number, (down, across) in enumerate(frequencies):
+            weights = np.outer(down, across)
+            for bit, part in enumerate((weights.real, weights.imag), 2 * number):
+                codes |= (correlate(padded, part, margin) > _ZERO) * np.uint16(1 << bit)
+        return codes[:, None]

@@ -5,10 +5,9 @@ The paper shows its kernels only in figures that we have not seen, so all here a
 
 from typing import Any
 
-import cv2
 import numpy as np
 
-from mien.descriptors.histograms import CodeHistogram, Grid
+from mien.descriptors.histograms import CodeHistogram, Grid, correlate, padded_rows
 from mien.errors import MienError, look_up
 
 _BINOMIAL = np.array([1, 4, 6, 4, 1])
@@ -35,16 +34,6 @@ def turned(weights: np.ndarray, eighths: int) -> np.ndarray:
         places = ring.imag.astype(int) + middle, ring.real.astype(int) + middle
         result[places] = np.roll(weights[places], eighths * radius)
     return result
-
-
-def _correlate(images: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Filter a stack with a margin of two as one tall picture, and drop the margin."""
-    tall = cv2.filter2D(images.reshape(-1, images.shape[2]), cv2.CV_32F, weights)
-    return tall.reshape(images.shape)[:, 2:-2, 2:-2]
-
-
-def _with_margin(images: np.ndarray) -> np.ndarray:
-    return np.pad(images, ((0, 0), (2, 2), (2, 2)), "edge").astype(np.float32)
 
 
 class MSFLBP(CodeHistogram):
@@ -108,10 +97,10 @@ class MSFLBP(CodeHistogram):
 
     def _codes(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
         small, large, mask = self._weights()
-        sharp = _with_margin(np.rint(_correlate(_with_margin(images), mask)).clip(0, 255))
-        sharp = np.ascontiguousarray(sharp[:, top : bottom + 4])
+        sharp = np.rint(correlate(padded_rows(images, 0, images.shape[1], 2), mask, 2)).clip(0, 255)
+        sharp = padded_rows(sharp, top, bottom, 2)
         codes = np.zeros((len(images), bottom - top, images.shape[2]), np.uint16)
         for k in range(8):
-            near, far = (_correlate(sharp, turned(weights, k - 3)) for weights in (small, large))
+            near, far = (correlate(sharp, turned(each, k - 3), 2) for each in (small, large))
             codes |= (np.minimum(near, far) >= 0) * np.uint16(1 << k)
         return codes[:, None]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,23 +46,14 @@ class Fit(NamedTuple):
 
     def face(self, box: Box | None = None) -> Face:
         box = box or Box.around(self.window, self.picture.shape)
-        second_look = None if self.is_second else _SecondLook(self)
+        second_look = None if self.is_second else partial(_second_look, self)
         return Face(self.picture, box, self.landmarks, self.score, second_look)
 
 
-@dataclass(eq=False)
-class _SecondLook:
-    """How a second fit would move the landmarks. It is made only if asked for, and only once."""
-
-    first: Fit
-    moves: np.ndarray | None = None
-
-    def __call__(self) -> np.ndarray:
-        # Not a cached_property: before Python 3.12, its lock would let one thread fit at a time.
-        if self.moves is None:
-            (second,), _ = _run([(self.first.picture, self.first.window)])
-            self.moves = second.landmarks - self.first.landmarks
-        return self.moves
+def _second_look(first: Fit) -> np.ndarray:
+    """How a second fit would move the landmarks."""
+    (second,), _ = _run([(first.picture, first.window)])
+    return second.landmarks - first.landmarks
 
 
 def _run(regions: Sequence[tuple[np.ndarray, Window]]) -> tuple[list[Fit], list[int]]:

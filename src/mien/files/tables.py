@@ -194,11 +194,3 @@ def read_rows(path: Path, header: Header) -> Iterator[Row]:
             if any(cells) and cells != header.headings:
                 cells += [""] * (width - len(cells))
                 yield Row(line, dict(zip(header.columns, cells, strict=False)))
-
-
-def read_table(
-    path: Path, required: Collection[str], synonyms: Mapping[str, str] = {}
-) -> tuple[Header, Iterator[Row]]:
-    """A table's header, and its rows."""
-    header = read_header(path, required, synonyms)
-    return header, read_rows(path, header)

@@ -1,6 +1,6 @@
 """A descriptor of one crop, and its values for many faces."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
@@ -9,12 +9,10 @@ import numpy as np
 
 from mien.classifiers.samples import FeaturePart
 from mien.descriptors import Descriptor
-from mien.descriptors.embedding import NetworkOutput
 from mien.descriptors.histograms import CodeHistogram
 from mien.errors import check_flag
-from mien.faces import NETWORK_CROP, Crop, Face
+from mien.faces import Crop
 from mien.jobs import run_all, slices
-from mien.measurements import FaceBatch
 
 # Features up to this many values are held; more are made again when they are needed.
 _HELD_VALUES = 1 << 24
@@ -61,27 +59,13 @@ class Feature:
         """Whether inner products can be had without holding all the values."""
         return isinstance(self.descriptor, CodeHistogram) and not self.mirror
 
-    def extract(self, crops: np.ndarray, faces: Sequence[Face] = ()) -> np.ndarray:
-        """The values for a stack of crops, as (n, length) float32.
-
-        If their `faces` are a `FaceBatch`, what the network has said of them is not asked again.
-        """
-        values = self._rooted(self._described(crops, faces))
+    def extract(self, crops: np.ndarray) -> np.ndarray:
+        """The values for a stack of crops, as (n, length) float32."""
+        values = self._rooted(self.descriptor.transform(crops))
         if self.mirror:
             values += self._rooted(self.descriptor.transform(crops[:, :, ::-1]))
             values /= 2
         return values
-
-    def _described(self, crops: np.ndarray, faces: Sequence[Face]) -> np.ndarray:
-        descriptor = self.descriptor
-        if (
-            isinstance(faces, FaceBatch)
-            and self.crop == NETWORK_CROP
-            and isinstance(descriptor, NetworkOutput)
-            and descriptor.is_bundled
-        ):
-            return faces.outputs[descriptor.output].copy()
-        return descriptor.transform(crops)
 
     def _rooted(self, values: np.ndarray) -> np.ndarray:
         return np.sqrt(values, out=values) if self.root else values

@@ -80,7 +80,7 @@ class Method:
     def extract(self, faces: Sequence[Face]) -> list[np.ndarray]:
         """Each feature's values for one or more faces. A crop that several share is cut once."""
         crops = {crop: crop.stack(faces) for crop in self.crops}
-        return [feature.extract(crops[feature.crop], faces) for feature in self.features]
+        return [feature.extract(crops[feature.crop]) for feature in self.features]
 
     def samples(self, crops: Mapping[Crop, np.ndarray]) -> Samples:
         """The features of some crops, which are made only when they are needed."""

@@ -4,7 +4,7 @@ import inspect
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,10 @@ from mien.files.kinds import MODEL_FILE
 from mien.files.output import StrPath, replacing
 from mien.methods.feature import Feature
 from mien.methods.method import Fitted, Method
-from mien.methods.migrations import VERSION, migrated
 from mien.methods.provenance import Provenance
 from mien.networks import Network
 
+Manifest = dict[str, Any]
 FORMAT = "mien-model"
 MAX_UNPACKED_BYTES = 4 << 30
 _MANIFEST = "model.json"
@@ -38,6 +38,25 @@ _TYPES: dict[str, Any] = {
     )
     if isinstance(kind, type)
 }
+
+
+# To rename a stored class, parameter or attribute, add a migration; the version then goes up.
+def _from_format_1(model: Manifest) -> Manifest:
+    """Format 1 stored the model as an object, and had only exact hashes of the training faces."""
+    fields = dict(model["given"])
+    hashes = {"pictures": fields.pop("digests")}
+    return {"table": fields | {"provenance": {"type": "Provenance", "given": hashes, "learnt": {}}}}
+
+
+# The first takes format 1 to format 2, and so on.
+MIGRATIONS: tuple[Callable[[Manifest], Manifest], ...] = (_from_format_1,)
+VERSION = len(MIGRATIONS) + 1
+
+
+def migrated(model: Manifest, version: int) -> Manifest:
+    for migration in MIGRATIONS[version - 1 :]:
+        model = migration(model)
+    return model
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:

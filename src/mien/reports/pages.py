@@ -21,7 +21,7 @@ from mien.faces.landmarks import whole_faces
 from mien.files.kinds import REPORT
 from mien.files.output import StrPath, write_text
 from mien.jobs import batches
-from mien.methods.pictures import read_pictures
+from mien.methods.cropping import read_pictures
 from mien.reports import (
     comparison_plots,
     paper_plots,
