@@ -3,7 +3,7 @@
 import difflib
 import importlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
 from types import ModuleType
@@ -34,6 +34,11 @@ class InputError(MienError):
     Traceback (most recent call last):
     mien.errors.InputError: absent.jpg: No such file or directory.
     """
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first three names, for a message."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def known_name(table: Mapping[str, object], name: str, kind: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
@@ -75,11 +75,16 @@ def ordered_map(
         yield from map(function, chain(first, remaining))
         return
     pool = ThreadPoolExecutor(count, "mien", become_worker)
+    pending: deque[Future[R]] = deque()
     try:
-        submitted = (pool.submit(function, item) for item in chain(first, remaining))
-        yield from _in_order(submitted, 3 * count)
+        for item in chain(first, remaining):
+            pending.append(pool.submit(function, item))
+            if len(pending) >= 3 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
-        pool.shutdown(wait)
+        pool.shutdown(wait, cancel_futures=True)
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:
@@ -95,20 +100,6 @@ def become_worker() -> None:
     """Mark this thread as one of many, which starts no more threads and shows no progress."""
     _jobs.set(1)
     _showing_progress.set(True)
-
-
-def _in_order(futures: Iterator[Any], ahead: int) -> Iterator[Any]:
-    pending: deque[Any] = deque()
-    try:
-        for future in futures:
-            pending.append(future)
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
 
 
 def run_all(function: Callable[[T], R], items: Sequence[T], task: str | None = None) -> list[R]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from copy import copy
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,6 +19,18 @@ from mien.jobs import run_all
 from mien.splits.folds import Fold, inner_folds
 
 _FLOATS = (np.float64, np.float32)
+
+
+class Trial(NamedTuple):
+    """The log loss and the scores of held-out rows, under the `chosen` learnt attributes."""
+
+    loss: float
+    scores: np.ndarray
+    chosen: dict[str, Any]
+
+
+def _tested(y: np.ndarray, folds: list[Fold]) -> np.ndarray:
+    return y[np.concatenate([test for _, test in folds])]
 
 
 def signs_of(y: np.ndarray, classes: int) -> np.ndarray:
@@ -84,17 +97,28 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Choose any settings. If that scored the folds' test rows under them, give the scores."""
         return None
 
-    def _held_out_scores(self, samples: Samples, y: np.ndarray, folds: list[Fold]) -> np.ndarray:
-        def held_out(fold: Fold) -> np.ndarray:
-            train, test = fold
-            return (
-                copy(self).learn(samples[train], y[train], len(self.classes_)).scores(samples[test])
-            )
+    def _trial(self, samples: Samples, y: np.ndarray, folds: list[Fold], **chosen: Any) -> Trial:
+        """How it does on the folds' test rows, with these choices in place of any it has made."""
 
-        return np.concatenate(run_all(held_out, folds))
+        def held_out(fold: Fold) -> np.ndarray:
+            (train, test), learner = fold, copy(self)
+            learner.__dict__.update(chosen)
+            return learner.learn(samples[train], y[train], len(self.classes_)).scores(samples[test])
+
+        scores, truth = np.concatenate(run_all(held_out, folds)), _tested(y, folds)
+        loss = calibrate(scores, truth, compute_sample_weight("balanced", truth))[1]
+        return Trial(loss, scores, chosen)
 
     def _split_columns(self, X: np.ndarray) -> Samples:
-        return Samples.of(X)
+        """Features as the `parts` of a classifier that has that parameter, and else as one."""
+        widths = getattr(self, "parts", None)
+        if widths is None:
+            return Samples.of(X)
+        if sum(widths) != X.shape[1]:
+            raise MienError(
+                f"The parts add up to {sum(widths)} features, and there are {X.shape[1]}."
+            )
+        return Samples.of(*np.split(X, np.cumsum(widths)[:-1], axis=1))
 
     def fit(self, X: Any, y: Any, groups: Any = None, *, calibrated: bool = True) -> Self:
         """Fit on (n, d) features. Inner folds keep each of the `groups`, such as people, whole.
@@ -114,8 +138,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         scores = self._tune(X, y, folds, groups)
         self.temperature_ = 1.0
         if calibrated:
-            scores = self._held_out_scores(X, y, folds) if scores is None else scores
-            self.temperature_ = calibrate(scores, y[np.concatenate([t for _, t in folds])])[0]
+            scores = self._trial(X, y, folds).scores if scores is None else scores
+            self.temperature_ = calibrate(scores, _tested(y, folds))[0]
         return self.learn(X, y, len(self.classes_))
 
     def _checked_scores(self, X: Any) -> np.ndarray:
@@ -130,15 +154,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         best = self._checked_scores(X).argmax(axis=1)
         return self.classes_[best]
-
-
-def split_columns(X: np.ndarray, widths: Any) -> Samples:
-    """Features as parts of these widths; None is one part."""
-    if widths is None:
-        return Samples.of(X)
-    if sum(widths) != X.shape[1]:
-        raise MienError(f"The parts add up to {sum(widths)} features, and there are {X.shape[1]}.")
-    return Samples.of(*np.split(X, np.cumsum(widths)[:-1], axis=1))
 
 
 class Adapted(Classifier):

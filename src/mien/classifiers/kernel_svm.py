@@ -1,16 +1,15 @@
 """An SVM with a Gaussian kernel, made from the same Gram matrix as the linear one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, calibrate, signs_of, split_columns
+from mien.classifiers.base import Classifier, signs_of
 from mien.classifiers.samples import Samples, Subset
-from mien.classifiers.svm_solvers import DualSolver
+from mien.classifiers.svm_solvers import solve_dual
 from mien.errors import check_number
-from mien.jobs import run_all
 from mien.splits.folds import Fold
 
 COSTS, GAMMAS = (1.0, 10.0, 100.0), (0.1, 0.3, 1.0)
@@ -61,9 +60,6 @@ class KernelSVM(Classifier):
         self.parts = parts
         self.random_state = random_state
 
-    def _split_columns(self, X: np.ndarray) -> Samples:
-        return split_columns(X, self.parts)
-
     def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
         return super().working_memory(count, widths, workers) + 8 * count**2 * (
             len(widths) + 3 * workers
@@ -74,30 +70,23 @@ class KernelSVM(Classifier):
         gammas = (
             GAMMAS if self.gamma is None else [check_number("gamma", self.gamma, 0, above=True)]
         )
-        candidates = [(C, gamma) for gamma in gammas for C in Cs]
-
-        def held_out(fold: Fold) -> list[np.ndarray]:
-            train, test = samples[fold[0]], samples[fold[1]]
-            weights = train.equal_weights()
-            distances = _squared_distances(test, train, weights)
-            return [
-                np.exp(-gamma * distances) @ dual + bias
-                for gamma in gammas
-                for dual, bias in _solutions(train, y[fold[0]], len(self.classes_), gamma, Cs)
-            ]
-
-        scores = [np.concatenate(each) for each in zip(*run_all(held_out, folds), strict=True)]
-        truth = y[np.concatenate([test for _, test in folds])]
-        balance = compute_sample_weight("balanced", truth)
-        best = int(np.argmin([calibrate(each, truth, balance)[1] for each in scores]))
-        self.C_, self.gamma_ = candidates[best]
-        return scores[best]
+        trials = [self._trial(samples, y, folds, C_=C, gamma_=g) for g in gammas for C in Cs]
+        best = min(trials, key=lambda trial: trial.loss)
+        self.__dict__.update(best.chosen)
+        return best.scores
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         C = getattr(self, "C_", self.C or _UNTUNED_C)
         self.gamma_ = getattr(self, "gamma_", self.gamma or _UNTUNED_GAMMA)
-        self.dual_, self.bias_ = next(_solutions(samples, y, classes, self.gamma_, [C]))
         self.weights_ = samples.equal_weights()
+        kernel = np.exp(-self.gamma_ * _squared_distances(samples, samples, self.weights_))
+        # Centring changes only the bias, and lets the solver converge far sooner.
+        means = kernel.mean(axis=0)
+        kernel += means.mean() - means - means[:, None]
+        costs = C * compute_sample_weight("balanced", y)
+        dual, bias = solve_dual(kernel, signs_of(y, classes), costs)
+        self.dual_ = dual - dual.mean(axis=0)
+        self.bias_ = bias - means @ self.dual_
         # In a fold, the Gram matrix has the test rows too, so no features need be held.
         self._fold = samples if isinstance(samples, Subset) else None
         self.points_ = samples.dense() if self._fold is None else None
@@ -117,16 +106,3 @@ class KernelSVM(Classifier):
         queries = samples.dense()
         lengths = [np.einsum("ij,ij,j->i", each, each, weights) for each in (queries, points)]
         return np.maximum(lengths[0][:, None] + lengths[1] - 2 * (queries * weights) @ points.T, 0)
-
-
-def _solutions(
-    samples: Samples, y: np.ndarray, classes: int, gamma: float, Cs: Sequence[float]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    kernel = np.exp(-gamma * _squared_distances(samples, samples, samples.equal_weights()))
-    # Centring changes only the bias, and lets the solver converge far sooner.
-    means = kernel.mean(axis=0)
-    solver = DualSolver(kernel - means - means[:, None] + means.mean(), signs_of(y, classes))
-    for C in Cs:
-        dual, bias = solver.solve(C * compute_sample_weight("balanced", y))
-        dual = dual - dual.mean(axis=0)
-        yield dual, bias - means @ dual

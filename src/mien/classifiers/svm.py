@@ -1,17 +1,16 @@
 """A linear SVM that chooses its own solver, its C, and the weight of its first kind of feature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, calibrate, signs_of, split_columns
-from mien.classifiers.linear import LinearMap
+from mien.classifiers.base import Classifier, signs_of
 from mien.classifiers.samples import Samples
 from mien.classifiers.svm_solvers import solve
 from mien.errors import check_number
-from mien.jobs import progress, run_all
+from mien.jobs import progress
 from mien.splits.folds import Fold
 
 CANDIDATES = (0.1, 1.0, 10.0, 100.0)
@@ -65,27 +64,8 @@ class SVM(Classifier):
         """Each class's weight for each feature."""
         return self.map_.weights
 
-    def _split_columns(self, X: np.ndarray) -> Samples:
-        return split_columns(X, self.parts)
-
     def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
         return 0  # Its solvers copy no wide features.
-
-    def _path(
-        self,
-        samples: Samples,
-        y: np.ndarray,
-        classes: int,
-        share: float | None,
-        Cs: Sequence[float],
-    ) -> Iterator[LinearMap]:
-        count = len(samples.parts)
-        shares = np.full(count, 1 / count)
-        if share is not None and count > 1:
-            shares = np.array([share, *[(1 - share) / (count - 1)] * (count - 1)])
-        balance = compute_sample_weight("balanced", y)
-        costs = (C * balance for C in Cs)
-        return solve(samples, signs_of(y, classes), samples.weights_for(shares), costs)
 
     def _candidates(self) -> tuple[Sequence[float], Sequence[float | None]]:
         Cs = CANDIDATES if self.C is None else [check_number("C", self.C, 0, above=True)]
@@ -102,25 +82,24 @@ class SVM(Classifier):
         if len(Cs) == len(shares) == 1:
             self.C_, self.share_ = Cs[0], shares[0]
             return None
-        truth = y[np.concatenate([test for _, test in folds])]
-        splits = [(samples[train], y[train], samples[test]) for train, test in folds]
-        least, best = np.inf, np.empty(0)
-        for share in shares:
-            paths = [
-                (self._path(x, t, len(self.classes_), share, Cs), test) for x, t, test in splits
-            ]
-            for C in progress(Cs, "Tuning the SVM", len(Cs)):
-                scores = np.concatenate(run_all(lambda pair: next(pair[0])(pair[1]), paths))
-                loss = calibrate(scores, truth, compute_sample_weight("balanced", truth))[1]
-                if loss >= least:
+        best = self._trial(samples, y, folds, C_=Cs[0], share_=shares[0])
+        for name, others in (("C_", Cs[1:]), ("share_", shares[1:])):
+            for value in progress(others, "Tuning the SVM", len(others)):
+                trial = self._trial(samples, y, folds, **best.chosen | {name: value})
+                if trial.loss < best.loss:
+                    best = trial
+                elif name == "C_":
                     break
-                least, best, self.C_, self.share_ = loss, scores, C, share
-            Cs = [self.C_]
-        return best
+        self.__dict__.update(best.chosen)
+        return best.scores
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         C, share = getattr(self, "C_", self.C or _UNTUNED), getattr(self, "share_", None)
-        self.map_ = next(self._path(samples, y, classes, share, [C]))
+        weights, others = samples.equal_weights(), len(samples.parts) - 1
+        if share is not None and others:
+            weights = samples.weights_for(np.array([share, *[(1 - share) / others] * others]))
+        costs = C * compute_sample_weight("balanced", y)
+        self.map_ = solve(samples, signs_of(y, classes), weights, costs)
         return self
 
     def scores(self, samples: Samples) -> np.ndarray:

@@ -1,11 +1,8 @@
 """Solvers for one problem: a linear SVM for each class against the rest.
 
-Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features,
-for each of several costs in turn. liblinear would, but it takes no Gram matrix, and copies its
-input at four times the size.
+Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on centred features.
+liblinear would, but it takes no Gram matrix, and copies its input at four times the size.
 """
-
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numba import uint64
@@ -22,13 +19,13 @@ _MAX_SWEEPS, _MAX_STEPS = 100, 20_000
 _STEP_LENGTHS = np.append(0, np.geomspace(1e-6, 1, 50))[:, None]
 
 
-def solve(
-    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
-) -> Iterator[LinearMap]:
+def solve(samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: np.ndarray) -> LinearMap:
     """`signs` is (classes, samples). Each part's inner products count `weights` times."""
     # With far more rows than features, the features themselves are the smaller problem.
-    is_wide = 10 * sum(samples.widths) > len(samples)
-    return (_solve_few if samples.few and is_wide else _solve_many)(samples, signs, weights, costs)
+    if not samples.few or len(samples) >= 10 * sum(samples.widths):
+        return _solve_primal(samples, signs, weights, costs)
+    centred = CentredGram(samples, weights)
+    return centred.map(*solve_dual(centred.gram, signs, costs))
 
 
 def _warn_if_unfinished(steps: int) -> None:
@@ -37,14 +34,12 @@ def _warn_if_unfinished(steps: int) -> None:
 
 
 @kernel
-def _descend(
-    gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, dual: np.ndarray, scores: np.ndarray
-) -> bool:
+def _descend(gram: np.ndarray, signs: np.ndarray, costs: np.ndarray, dual: np.ndarray) -> bool:
     """Dual coordinate descent (Hsieh and others 2008), and whether it converged.
 
     `dual` carries the samples' signs.
     """
-    order, state = np.arange(len(gram)), 1
+    order, state, scores = np.arange(len(gram)), 1, np.zeros(signs.shape, np.float32)
     for _ in range(_MAX_SWEEPS):
         # A fixed order converges slowly; this shuffle is the same on every run and thread.
         for place in range(len(order)):
@@ -69,26 +64,17 @@ def _descend(
     return False
 
 
-class DualSolver:
-    """Solves from a Gram matrix alone, so that time does not depend on the number of features."""
-
-    def __init__(self, gram: np.ndarray, signs: np.ndarray) -> None:
-        # The one stands for the bias.
-        self._gram, self._signs = gram + 1, signs
-        self._single = self._gram.astype(np.float32)
-        self._dual, self._scores = np.zeros(signs.shape), np.zeros(signs.shape, np.float32)
-        self._converges = True
-
-    def solve(self, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(samples, classes) coefficients and each class's bias, from the last cost's onwards."""
-        if self._converges:
-            self._converges = _descend(self._single, self._signs, cost, self._dual, self._scores)
-        # Descent crawls where classes overlap and the cost is high. Newton's method does not,
-        # and saves half of an evaluation of lbp on CK+48 over falling back on liblinear.
-        if not self._converges:
-            for signs, dual in zip(self._signs, self._dual, strict=True):
-                _newton(self._gram, signs, cost, dual)
-        return self._dual.T.copy(), self._dual.sum(axis=1)
+def solve_dual(
+    gram: np.ndarray, signs: np.ndarray, costs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """(samples, classes) coefficients and each class's bias, from a Gram matrix alone."""
+    gram, dual = gram + 1, np.zeros(signs.shape)  # The one stands for the bias.
+    # Descent crawls where classes overlap and the cost is high. Newton's method does not,
+    # and saves half of an evaluation of lbp on CK+48 over falling back on liblinear.
+    if not _descend(gram.astype(np.float32), signs, costs, dual):
+        for own_signs, own_dual in zip(signs, dual, strict=True):
+            _newton(gram, own_signs, costs, own_dual)
+    return dual.T, dual.sum(axis=1)
 
 
 def _newton(gram: np.ndarray, signs: np.ndarray, cost: np.ndarray, dual: np.ndarray) -> None:
@@ -116,14 +102,6 @@ def _newton(gram: np.ndarray, signs: np.ndarray, cost: np.ndarray, dual: np.ndar
     _warn_if_unfinished(_MAX_STEPS)
 
 
-def _solve_few(
-    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
-) -> Iterator[LinearMap]:
-    centred = CentredGram(samples, weights)
-    solver = DualSolver(centred.gram, signs)
-    return (centred.map(*solver.solve(cost)) for cost in costs)
-
-
 class _Primal:
     """The objective and its gradient, in time linear in the samples and with no copy of them."""
 
@@ -134,7 +112,8 @@ class _Primal:
         self._samples, self._signs = samples, signs
         self._scale, self._mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
         self.start = np.zeros(len(signs) * (len(self._mean) + 1))
-        self.value = self.gradient_size = np.inf
+        # The last gradient's size relative to its value: at a high cost, both may be tiny.
+        self.slope = np.inf
 
     def as_map(self, flat: np.ndarray) -> LinearMap:
         table = flat.reshape(len(self._signs), -1)
@@ -160,34 +139,32 @@ class _Primal:
         penalised = flat.reshape(classes, -1) * penalties
         slopes = (slopes - np.outer(bias, self._mean)) * self._scale
         gradient = (np.column_stack([slopes, bias * self._BIAS_SCALE]) + penalised).ravel()
-        self.gradient_size = float(np.linalg.norm(gradient))
-        self.value = loss + flat @ penalised.ravel() / 2
-        return self.value, gradient
-
-    @property
-    def slope(self) -> float:
-        """The last gradient's size relative to its value: at a high cost, both may be tiny."""
-        return self.gradient_size / np.sqrt(self.value)
+        value = loss + flat @ penalised.ravel() / 2
+        self.slope = np.linalg.norm(gradient) / np.sqrt(value)
+        return value, gradient
 
 
-def _solve_many(
-    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: Iterable[np.ndarray]
-) -> Iterator[LinearMap]:
-    """L-BFGS, from the last cost's solution, until the gradient has all but vanished."""
+def _solve_primal(
+    samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: np.ndarray
+) -> LinearMap:
+    """L-BFGS, until the gradient has all but vanished."""
     objective = _Primal(samples, signs, weights)
-    flat = objective.start
-    for cost in costs:
-        objective(objective.start, cost)
-        enough = _GRADIENT_TOLERANCE * objective.slope
+    objective(objective.start, costs)
+    enough = _GRADIENT_TOLERANCE * objective.slope
 
-        def stop_if_done(intermediate_result: OptimizeResult, enough: float = enough) -> None:
-            if objective.slope <= enough:
-                raise StopIteration
+    def stop_if_done(intermediate_result: OptimizeResult) -> None:
+        if objective.slope <= enough:
+            raise StopIteration
 
-        options = {"maxiter": _MAX_STEPS, "maxfun": 2 * _MAX_STEPS, "ftol": 0, "gtol": 0}
-        result = minimize(
-            objective, flat, (cost,), "L-BFGS-B", jac=True, callback=stop_if_done, options=options
-        )
-        _warn_if_unfinished(result.nit)
-        flat = result.x
-        yield objective.as_map(flat)
+    options = {"maxiter": _MAX_STEPS, "maxfun": 2 * _MAX_STEPS, "ftol": 0, "gtol": 0}
+    result = minimize(
+        objective,
+        objective.start,
+        (costs,),
+        "L-BFGS-B",
+        True,
+        callback=stop_if_done,
+        options=options,
+    )
+    _warn_if_unfinished(result.nit)
+    return objective.as_map(result.x)

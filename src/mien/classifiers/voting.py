@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, split_columns
+from mien.classifiers.base import Classifier
 from mien.classifiers.nearest import NearestCentre
 from mien.classifiers.samples import Samples
 from mien.classifiers.spaces import LDASpace, Space
@@ -98,9 +98,6 @@ class SpaceVote(Classifier):
         self.space = space
         self.voter = voter
         self.random_state = random_state
-
-    def _split_columns(self, X: np.ndarray) -> Samples:
-        return split_columns(X, self.parts)
 
     def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> None:
         voters = check_whole("voters", self.voters, 1, 1000)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.datasets.classes import identifier, in_order
-from mien.errors import InputError
+from mien.errors import InputError, some_of
 
 _SPLIT_WORDS = {
     "train": "train|training",
@@ -19,7 +19,6 @@ _SPLIT_WORDS = {
     "test": "test|testing|privatetest|eval|evaluation|holdout",
 }
 _FILLER = "set|data|dataset|images|imgs|split|dir|folder|fer"
-_NAMED_IN_A_SUMMARY = 3
 
 
 def split_name(text: str) -> str | None:
@@ -61,11 +60,8 @@ def one_name_each(examples: Sequence[Example]) -> list[Example]:
     return [example._replace(subject=spelling[example.subject]) for example in examples]
 
 
-class Skipped(defaultdict[str, list[str]]):
-    """The names that were passed over, for each reason."""
-
-    def __init__(self, *_: object) -> None:
-        super().__init__(list)
+# The names that were passed over, for each reason.
+Skipped = defaultdict[str, list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +160,3 @@ class Dataset:
         for reason, names in self.skipped.items():
             lines.append(f"  Skipped {len(names)}, {reason}: {some_of(names)}")
         return "\n".join(lines)
-
-
-def some_of(names: Sequence[str]) -> str:
-    """The first few names, for a message."""
-    shown = ", ".join(names[:_NAMED_IN_A_SUMMARY])
-    return f"{shown}, ..." if len(names) > _NAMED_IN_A_SUMMARY else shown

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mien.datasets.classes import EXPRESSIONS, class_name
-from mien.datasets.dataset import Example, Skipped, some_of, split_name
-from mien.errors import InputError, MienError
+from mien.datasets.dataset import Example, Skipped, split_name
+from mien.errors import InputError, MienError, some_of
 
 CLASS, PERSON, SPLIT, ANY = "class", "person", "split", "any"
 UNKNOWN = "unknown"

@@ -89,7 +89,7 @@ def load_together(
 def _list(root: Path, layout: str | None, choices: Choices) -> Dataset:
     if not root.exists():
         raise InputError(f"{root}: there is no such file or folder.")
-    skipped = Skipped()
+    skipped = Skipped(list)
     data = (
         read_folder(root, layout, choices, skipped)
         if root.is_dir()

@@ -1,13 +1,12 @@
 """From a data set to a table of features, for use elsewhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
 
 from mien.datasets.dataset import Dataset
-from mien.faces import Face
 from mien.files.kinds import FEATURE_TABLE
 from mien.files.output import StrPath, replacing, write_text
 from mien.files.tables import csv_text
@@ -71,24 +70,15 @@ def features(
         12 * len(job.data) * chosen.length, "Holding these features", "Use a coarser --grid."
     )
     with threads(job.options.get("jobs")):
-        extractor = _JoinedFeatures(chosen)
-        face_set = job.crop(job.data, chosen.detector, [extractor])
+        face_set = job.crop(job.data, chosen.detector, [chosen])
     used = face_set.data.subset(face_set.found)
     names = np.array([example.name for example in face_set.data.examples])
     subjects = np.full(len(used), "") if used.subjects is None else used.subjects
     return FeatureTable(
-        face_set.clean[extractor],
+        face_set.clean[chosen],
         names[face_set.found],
         used.labels,
         subjects,
         names[~face_set.found],
         face_set.errors,
     )
-
-
-class _JoinedFeatures:
-    def __init__(self, method: Method) -> None:
-        self._method = method
-
-    def stack(self, faces: Sequence[Face]) -> np.ndarray:
-        return np.hstack(self._method.extract(faces))

@@ -82,6 +82,10 @@ class Method:
         crops = {crop: crop.stack(faces) for crop in self.crops}
         return [feature.extract(crops[feature.crop]) for feature in self.features]
 
+    def stack(self, faces: Sequence[Face]) -> np.ndarray:
+        """All the features of one or more faces, side by side."""
+        return np.hstack(self.extract(faces))
+
     def samples(self, crops: Mapping[Crop, np.ndarray]) -> Samples:
         """The features of some crops, which are made only when they are needed."""
         return Samples.of(*(LazyFeature(each, crops[each.crop]) for each in self.features))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mien.errors import MienError, check_number
+from mien.errors import MienError, check_number, some_of
 from mien.faces import Box
 from mien.files import walk
 from mien.files.output import StrPath
@@ -16,8 +16,6 @@ from mien.jobs import log
 from mien.media import is_image, is_video
 
 Boxes = Iterable[Sequence[float]] | np.ndarray
-
-_NAMED_IN_A_NOTE = 3
 
 
 @dataclass(frozen=True)
@@ -68,10 +66,7 @@ def _media_in(folder: Path, leave_out: Callable[[Path], bool] | None) -> list[st
         elif not (leave_out and leave_out(file)):
             media.append(str(file))
     if others:
-        named = ", ".join(others[:_NAMED_IN_A_NOTE])
-        if len(others) > _NAMED_IN_A_NOTE:
-            named += f" and {len(others) - _NAMED_IN_A_NOTE} more"
-        log.info("%s: skipped what is neither a picture nor a video: %s.", folder, named)
+        log.info("%s: skipped what is neither a picture nor a video: %s.", folder, some_of(others))
     return media
 
 
