@@ -15,7 +15,7 @@ from samples import ASTRONAUT, MIEN, PHOTO, frame_record, run, save, scene, writ
 
 import mien
 from mien import MienError
-from mien.errors import import_extra
+from mien.cluster import Cluster
 from mien.evaluation.comparison import journalled
 from mien.files.kinds import RESULTS
 from mien.files.resumable import resumable
@@ -236,7 +236,7 @@ def test_a_report_is_written_though_the_pipe_is_closed(command, folders, tmp_pat
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(MienError, match=r'pip install ".\[cluster\]"'):
-        import_extra("distributed", "cluster")
+        Cluster("tcp://127.0.0.1:1", print)
 
 
 def test_it_works_with_nowhere_to_keep_compiled_kernels(folders):

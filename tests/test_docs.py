@@ -114,7 +114,7 @@ def test_examples_run_and_links_lead_somewhere(page, beside_the_examples):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 def test_the_generated_pages_are_current(monkeypatch):

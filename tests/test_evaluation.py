@@ -7,7 +7,7 @@ from samples import CLASSES, PHOTO, class_folders, run, save, texture, write_tab
 from sklearn import metrics
 
 import mien
-from mien.datasets import Example
+from mien.datasets.dataset import Example
 from mien.methods.catalogue import METHODS as NAMED_METHODS
 from mien.resampling import holm, interval, sign_flip_test
 

@@ -11,7 +11,7 @@ from samples import CLASSES, HEAD, PHOTO, ROOT, class_folders, save, texture
 from sklearn.model_selection import StratifiedGroupKFold
 
 import mien
-from mien.datasets import Example
+from mien.datasets.dataset import Example
 from mien.faces import Detector
 from mien.methods.cropping import crop_dataset
 from mien.splits import duplicates

@@ -11,7 +11,6 @@ from samples import ASTRONAUT, CLASSES, PHOTO, ROOT, run, save, texture
 import mien
 from mien.descriptors import PATTERNS
 from mien.methods.catalogue import CLASSIFIERS, METHODS
-from mien.networks import Network, bundled
 
 CASES = [
     *((name, None) for name in (*PATTERNS, *METHODS, "lbp,hog")),
@@ -164,13 +163,9 @@ def test_a_detector_named_in_any_case_is_saved_by_its_own_name(data, tmp_path):
     assert mien.load_model(tmp_path / "m.mien").detector == "viola-jones"
 
 
-def test_a_model_shares_the_networks_run_only_if_its_own_network_is_the_same(data, monkeypatch):
-    model, runs, call = mien.train(data, "embedding,actions"), [], Network.__call__
+def test_a_model_answers_by_its_own_network_in_any_batch(data):
+    model = mien.train(data, "embedding,actions")
     faces = mien.faces.Detector().find(mien.media.images.read_grey(PHOTO))
     alone, batch = model.probabilities(faces), mien.FaceBatch(faces).run_network()
-    monkeypatch.setattr(Network, "__call__", lambda *given: runs.append(given[2]) or call(*given))
-    assert np.array_equal(model.probabilities(batch), alone) and not runs
-    # An empty doc_string makes another file of the same network.
-    other = Network(bundled("expression").weights + b"\x32\x00")
-    model.method.features[1].descriptor.set_params(network=other)
-    assert np.array_equal(model.probabilities(batch), alone) and runs == ["actions"]
+    batch.outputs["actions"][:] = 0
+    assert np.array_equal(model.probabilities(batch), alone)

@@ -13,7 +13,7 @@ from samples import HEAD, class_folders, frame_record, generated_study, scene, w
 
 import mien
 from mien import reports
-from mien.evaluation.papers.replication import Row
+from mien.evaluation.papers.replication import Headline, Row
 from mien.faces import Box
 from mien.reports.annotation import place_tags
 from mien.reports.plotting import class_colours
@@ -36,12 +36,13 @@ def results(tmp_path_factory):
         f"p_{HTML}": 0.8,
         "p_pain": 0.2,
     }
+    row = Row(HTML, None, 0.5, 0.4)
     return {
         "evaluate": mien.evaluate(data, "pixels"),
         "compare": mien.compare(data, [replace(mien.make_method("hog"), name=HTML), "lbp"]),
         "summarize": mien.summarize([face | {"time": n / 5} for n in range(9)]),
         "reproduce": mien.evaluation.Reproduction(
-            "msflbp", HTML, "folds", [Row(HTML, None, 0.5, 0.4)]
+            "msflbp", HTML, "folds", [row], Headline(row, (0.4, 0.6), 9, 3, 0)
         ),
     }
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import ASTRONAUT, PHOTO, RESTING, frame_record, run, save, scene, write_clip
 
 import mien
-from mien.datasets import EXPRESSIONS
+from mien.datasets.classes import EXPRESSIONS
 from mien.measurements.rest import NEUTRAL_LEAD, Rest
 
 RESTING_HEAD = RESTING[30:210, 140:310]

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import recall_score
 
 import mien
-from mien.datasets import EXPRESSIONS
+from mien.datasets.classes import EXPRESSIONS
 from scoring import largest_faces, london, share, table, whole_and_even
 
 

@@ -1,12 +1,22 @@
 from . import classifiers, descriptors, faces, reports
-from .datasets import Dataset, load_dataset
+from .datasets.dataset import Dataset
+from .datasets.loading import load_dataset
 from .descriptors import register_pattern
 from .errors import InputError, MienError
 from .evaluation import Comparison, Evaluation, Reproduction, compare, evaluate, reproduce
 from .measurements import Column, FaceBatch, Measurement, register_measurement
-from .methods import Feature, Method, Model, explain, features, load_model, make_method, train
-from .recognition import Faces, Recognition, Recognizer, Record, Stream
-from .studies import Study, Timeline, summarize
+from .methods.catalogue import make_method
+from .methods.explanation import explain
+from .methods.feature import Feature
+from .methods.feature_table import features
+from .methods.method import Method
+from .methods.model import Model, load_model
+from .methods.training import train
+from .recognition.recognizer import Recognizer, Stream
+from .recognition.record import Record
+from .recognition.results import Faces, Recognition
+from .studies.study import Study, summarize
+from .studies.timeline import Timeline
 
 __all__ = [
     "Column",

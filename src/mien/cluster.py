@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, Self, TypeVar
 
-from mien.errors import MienError, import_extra
+from mien.errors import MienError, needing_all_libraries
 from mien.jobs import MAX_JOBS, become_worker, log, ordered_map
 
 T = TypeVar("T")
@@ -29,14 +29,18 @@ class Cluster(Generic[T, R]):
     """A connection to a scheduler. `width` threads that call `run` keep its workers busy."""
 
     def __init__(self, address: str, function: Callable[[T], R]) -> None:
-        self._address, self._distributed = address, import_extra("distributed", "cluster")
+        with needing_all_libraries():
+            import distributed
+        import cloudpickle  # It comes with Dask, and takes the functions of a script too.
+
+        self._address, self._distributed = address, distributed
         try:
             self._client = self._distributed.Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise MienError(f"No Dask scheduler answers at {address}.") from error
         self.width = min(2 * max(sum(self._client.nthreads().values()), 8), MAX_JOBS)
         # A task, unlike scattered data, is made again if the worker that holds it dies.
-        self._function = self._client.submit(pickle.loads, pickle.dumps(function), pure=False)
+        self._function = self._client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
         self._last_staffed, self._next_reminder = time.monotonic(), 0.0
 
     def __enter__(self) -> Self:

@@ -1,17 +1,17 @@
 """The errors that a user can mend. Their messages are whole sentences that name the cause."""
 
 import difflib
-import importlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
-from types import ModuleType
 from typing import Any, TypeVar
 
 import lazy_loader
 
 T = TypeVar("T")
+
+_EXTRAS = {"distributed": "cluster", "huggingface_hub": "hub", "uvicorn": "web", "fastapi": "web"}
 
 
 class MienError(ValueError):
@@ -55,26 +55,19 @@ def look_up(table: Mapping[str, T], name: str, kind: str) -> T:
     return table[known_name(table, name, kind)]
 
 
-def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise MienError(
-            f"This needs mien's '{extra}' extra: in a clone of mien, run pip install \".[{extra}]\""
-        ) from error
-
-
 @contextmanager
 def needing_all_libraries() -> Iterator[None]:
-    """Say what to install, if an import inside meets the small install's lack of a library."""
+    """Say what to install, if an import inside fails for want of an extra or the whole install."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MienError(
-            f"This needs {str(error.name).partition('.')[0]}, which the small install leaves out: "
-            "in a clone of mien, run pip uninstall opencv-python-headless, and then pip install ."
-        ) from error
+        name = str(error.name).partition(".")[0]
+        if extra := _EXTRAS.get(name):
+            need, remedy = f"mien's '{extra}' extra", f'pip install ".[{extra}]"'
+        else:
+            need = f"{name}, which the small install leaves out"
+            remedy = "pip uninstall opencv-python-headless, and then pip install ."
+        raise MienError(f"This needs {need}: in a clone of mien, run {remedy}") from error
 
 
 def lazy_names(package: str, file: str) -> tuple[Any, Any, list[str]]:

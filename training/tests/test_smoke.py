@@ -11,7 +11,7 @@ import torch
 from transformers import Dinov2Config, Dinov2Model
 
 from mien import networks
-from mien.datasets import EXPRESSIONS
+from mien.datasets.classes import EXPRESSIONS
 from mien.networks import Network
 from training import (
     calibration,

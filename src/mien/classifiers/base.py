@@ -1,8 +1,7 @@
 """What every classifier shares: input checks, inner folds by group, calibrated probabilities."""
 
-from collections.abc import Sequence
 from copy import copy
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -76,12 +75,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     random_state: int
-    # Whether it can learn from the Gram matrix, so that the features themselves need not be held.
-    takes_gram: ClassVar[bool] = True
 
-    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
-        """The bytes that it needs besides the features or their Gram matrix."""
-        return 0 if suits_gram(count, sum(widths)) else 4 * count * sum(widths)
+    def uses_gram(self, count: int, width: int) -> bool:
+        """Whether it learns from the Gram matrix of such features, and so need not hold them."""
+        return suits_gram(count, width)
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         """Fit with the settings as they stand. A fold may lack some of the classes."""
@@ -175,11 +172,12 @@ class Adapted(Classifier):
     (60, 3)
     """
 
-    takes_gram = False
-
     def __init__(self, estimator: Any = None, *, random_state: int = 0) -> None:
         self.estimator = estimator
         self.random_state = random_state
+
+    def uses_gram(self, count: int, width: int) -> bool:
+        return False
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         estimator = LogisticRegression() if self.estimator is None else clone(self.estimator)

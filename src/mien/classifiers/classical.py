@@ -25,10 +25,11 @@ class DecisionTree(Classifier):
     (60,)
     """
 
-    takes_gram = False
-
     def __init__(self, *, random_state: int = 0) -> None:
         self.random_state = random_state
+
+    def uses_gram(self, count: int, width: int) -> bool:
+        return False
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         grown = DecisionTreeClassifier(random_state=self.random_state).fit(samples.dense(), y)

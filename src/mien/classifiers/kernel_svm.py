@@ -60,10 +60,8 @@ class KernelSVM(Classifier):
         self.parts = parts
         self.random_state = random_state
 
-    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
-        return super().working_memory(count, widths, workers) + 8 * count**2 * (
-            len(widths) + 3 * workers
-        )
+    def uses_gram(self, count: int, width: int) -> bool:
+        return True
 
     def _tune(self, samples: Samples, y: np.ndarray, folds: list[Fold], groups: Any) -> np.ndarray:
         Cs = COSTS if self.C is None else [check_number("C", self.C, 0, above=True)]

@@ -85,15 +85,6 @@ class Samples:
     def few(self) -> bool:
         return suits_gram(self.parts[0].count, sum(self.widths))
 
-    def prepare(self) -> "Samples":
-        """Do the shared work now, on all threads, and not later inside one fold."""
-        for part in self.parts:
-            if self.few:
-                _ = part.gram
-            else:
-                part.hold()
-        return self
-
     def dense(self) -> np.ndarray:
         columns = [part.rows(self.index) for part in self.parts]
         return np.hstack(columns) if len(columns) > 1 else columns[0]

@@ -64,9 +64,6 @@ class SVM(Classifier):
         """Each class's weight for each feature."""
         return self.map_.weights
 
-    def working_memory(self, count: int, widths: Sequence[int], workers: float) -> float:
-        return 0  # Its solvers copy no wide features.
-
     def _candidates(self) -> tuple[Sequence[float], Sequence[float | None]]:
         Cs = CANDIDATES if self.C is None else [check_number("C", self.C, 0, above=True)]
         if self.shares is None:

@@ -17,7 +17,7 @@ from mien.files.output import check_outputs
 from mien.options import DatasetOptions, DetectorOptions, MethodOptions, WorkOptions
 
 if TYPE_CHECKING:
-    from mien.datasets import Dataset
+    from mien.datasets.dataset import Dataset
 
 GROUPS = DatasetOptions, MethodOptions, DetectorOptions, WorkOptions
 Data = Annotated[Path, Argument(metavar="DATA", help="A folder of labelled images, or a table.")]

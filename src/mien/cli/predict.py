@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 
 import mien
 from mien.cli import options
-from mien.errors import MienError, import_extra, known_name
+from mien.errors import MienError, known_name
 from mien.files.kinds import ANNOTATED_COPY, RESULTS
 from mien.files.output import check_outputs
 from mien.options import DetectorOptions, WorkOptions
@@ -44,10 +44,10 @@ def predict(
     """Find the faces in pictures and videos, and name their expressions."""
     from mien.files.resumable import fingerprint
     from mien.media import is_image, is_video
-    from mien.recognition import Recognizer
     from mien.recognition.files import FileReader
     from mien.recognition.inputs import ReadOptions, list_inputs
     from mien.recognition.predictions import Predictions
+    from mien.recognition.recognizer import Recognizer
     from mien.recognition.record_formats import FORMATS
     from mien.reports.annotated_copies import annotating, annotation_paths, is_copy_in
 
@@ -93,8 +93,6 @@ def serve(
     ] = None,
 ) -> None:
     """Serve a local page, and POST /predict."""
-    for module in ("fastapi", "uvicorn", "python_multipart"):
-        import_extra(module, "web")
     from mien.web import serve
 
     recognizer = mien.Recognizer(model, **options.given(context, DetectorOptions))

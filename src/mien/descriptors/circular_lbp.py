@@ -4,11 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numba import uint64
 
-from mien.descriptors.histograms import CodeHistogram, Grid
+from mien.descriptors.histograms import CodeHistogram, Grid, correlate
 from mien.errors import MienError, check_number, check_whole, look_up
-from mien.kernels import kernel
 
 MAX_POINTS, MAX_POINTS_WITHOUT_UNIFORM = 24, 16
 UNIFORM, ROTATION_INVARIANT, BOTH = "uniform", "rotation-invariant", "rotation-invariant-uniform"
@@ -18,47 +16,18 @@ MAPPINGS = (
     | dict.fromkeys((ROTATION_INVARIANT, "ri", "ror"), ROTATION_INVARIANT)
     | dict.fromkeys((BOTH, "riu2"), BOTH)
 )
+# A flat patch is a tie, whichever way its sum is rounded.
+_TIE = -1e-9
 
 
-@kernel
-def _ring_codes(
-    padded: np.ndarray, offsets: np.ndarray, weights: np.ndarray, out: np.ndarray
-) -> None:
-    """Each point is a weighted sum of four pixels. An image is one flat run, for speed."""
-    pixels, length = np.empty(padded.shape[1], np.float32), uint64(out.shape[1])
-    for n in range(len(padded)):
-        source, codes = padded[n], out[n]
-        for i in range(uint64(len(pixels))):
-            pixels[i] = source[i]
-        centre = pixels[offsets[-1, 0] :]
-        for point in range(len(weights)):
-            a, b = pixels[offsets[point, 0] :], pixels[offsets[point, 1] :]
-            c, d = pixels[offsets[point, 2] :], pixels[offsets[point, 3] :]
-            (wa, wb, wc, wd), bit = weights[point], np.uint32(1 << point)
-            for i in range(length):
-                # Differences from the centre make a flat patch an exact tie.
-                m = centre[i]
-                rise = wa * (a[i] - m) + wb * (b[i] - m) + wc * (c[i] - m) + wd * (d[i] - m)
-                codes[i] |= bit if rise >= 0 else np.uint32(0)
-
-
-@lru_cache(maxsize=64)
-def _ring(points: int, radius: float, stride: int, margin: int) -> tuple[np.ndarray, np.ndarray]:
-    """The offsets and bilinear weights of each point's four pixels, and last the centre's."""
+def _ring(points: int, radius: float, margin: int) -> np.ndarray:
+    """For each point, the weights that give its bilinear value less the centre's."""
     angles = 2 * np.pi * np.arange(points) / points
-    rows, columns = np.round([-radius * np.sin(angles), radius * np.cos(angles)], 5) + margin
-    down, right = rows % 1, columns % 1
-    offsets = [
-        r * stride + c
-        for r in (np.floor(rows), np.ceil(rows))
-        for c in (np.floor(columns), np.ceil(columns))
-    ]
-    weights = [r * c for r in (1 - down, down) for c in (1 - right, right)]
-    centre = [[margin * (stride + 1)] * 4]
-    return (
-        np.vstack([np.transpose(offsets), centre]).astype(np.int64),
-        np.ascontiguousarray(np.transpose(weights), np.float32),
-    )
+    places = np.round([-radius * np.sin(angles), radius * np.cos(angles)], 5)
+    down, across = (1 - abs(np.arange(-margin, margin + 1) - places[..., None])).clip(0)
+    weights = down[:, :, None] * across[:, None]
+    weights[:, margin, margin] -= 1
+    return weights
 
 
 @lru_cache(maxsize=8)
@@ -137,20 +106,13 @@ class CircularLBP(CodeHistogram):
         return 1, len(_bins(points, self._mapping)[1]) if self._mapping else 1 << points
 
     def _mapped(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
-        count, height, width = images.shape
         margin = int(np.ceil(self.radius))
-        stride, first, last = width + 2 * margin, max(top - margin, 0), min(bottom + margin, height)
-        # One spare row lets the flat run end in the margin.
-        padded = np.zeros((count, bottom - top + 2 * margin + 1, stride), np.uint8)
-        padded[:, first - top + margin : last - top + margin, margin:-margin] = images[
-            :, first:last
-        ]
-        codes = np.zeros((count, (bottom - top) * stride), np.uint32)
-        ring = _ring(int(self.points), float(self.radius), stride, margin)
-        _ring_codes(padded.reshape(count, -1), *ring, codes)
-        if self._mapping:
-            codes = _bins(int(self.points), self._mapping)[0].take(codes)
-        return codes.reshape(count, 1, bottom - top, stride)
+        padded = np.pad(images, [(0, 0), (margin, margin), (margin, margin)])
+        padded = padded[:, top : bottom + 2 * margin].astype(float)
+        codes = np.zeros((len(images), 1, bottom - top, images.shape[2]), np.uint32)
+        for bit, weights in enumerate(_ring(self.points, self.radius, margin)):
+            codes[:, 0] |= (correlate(padded, weights, margin) > _TIE) * np.uint32(1 << bit)
+        return _bins(int(self.points), self._mapping)[0].take(codes) if self._mapping else codes
 
     def code_maps(self, image: Any) -> np.ndarray:
         """The (1, h, w) codes of one grey image, numbered as scikit-image numbers them."""

@@ -18,7 +18,6 @@ Grid = int | tuple[int, int]
 
 # Few enough to be still in the cache when counted, and enough that threads seldom need the GIL.
 _CODES_AT_ONCE = 1 << 19
-_BLOCK_COLUMNS = 2048
 
 
 def grid_edges(grid: Any, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
@@ -147,11 +146,6 @@ class CodeHistogram(Descriptor):
     ) -> Iterator[np.ndarray]:
         maps, bins = self._layout()
         codes, rows = self._mapped(images, top, bottom), np.array([0, bottom - top])
-        if maps * bins * (len(columns) - 1) <= _BLOCK_COLUMNS:
-            block = np.empty((len(images), maps * bins * (len(columns) - 1)), np.float32)
-            _count(codes, rows, columns, bins, block)
-            yield block
-            return
         for left, right in pairwise(columns):
             cell, used = _renumber(codes, left, right, bins)
             block = np.empty((len(images), used), np.float32)
@@ -167,5 +161,5 @@ def padded_rows(images: np.ndarray, top: int, bottom: int, margin: int) -> np.nd
 
 def correlate(padded: np.ndarray, weights: np.ndarray, margin: int) -> np.ndarray:
     """Filter a padded stack as one tall picture, in the weights' precision, and drop the margin."""
-    tall = cv2.filter2D(padded.reshape(-1, padded.shape[2]).astype(weights.dtype), -1, weights)
-    return tall.reshape(padded.shape)[:, margin:-margin, margin:-margin]
+    tall = np.asarray(padded, weights.dtype).reshape(-1, padded.shape[2])
+    return cv2.filter2D(tall, -1, weights).reshape(padded.shape)[:, margin:-margin, margin:-margin]

@@ -45,7 +45,7 @@ class LPQ(CodeHistogram):
 
     def _codes(self, images: np.ndarray, top: int, bottom: int) -> np.ndarray:
         margin = self.window // 2
-        padded = padded_rows(images, top, bottom, margin)
+        padded = padded_rows(images, top, bottom, margin).astype(float)
         flat, wave = (
             np.ones(self.window),
             np.exp(2j * np.pi * np.r_[-margin : margin + 1] / self.window),

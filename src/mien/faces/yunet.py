@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mien.errors import InputError, MienError, import_extra
+from mien.errors import InputError, MienError, needing_all_libraries
 from mien.faces.face import Box
 from mien.faces.geometry import Window
 from mien.files.output import StrPath
@@ -36,7 +36,8 @@ def load(path: StrPath | None) -> bytes:
 
 def _from_hub() -> bytes:
     try:
-        hub = import_extra("huggingface_hub", "hub")
+        with needing_all_libraries():
+            import huggingface_hub as hub
         kept = hub.try_to_load_from_cache(REPOSITORY, FILE)
         path = kept if isinstance(kept, str) else hub.hf_hub_download(REPOSITORY, FILE, token=False)
         weights = Path(path).read_bytes()

@@ -1,7 +1,7 @@
 """How strongly each part of the face moves. These are model-labelled estimates, not FACS codes."""
 
 from mien.measurements.batch import FaceBatch
-from mien.measurements.measurement import Column, Values, measurement
+from mien.measurements.measurement import Column, Measurement, Values
 
 ACTION_PREFIX = "action_"
 # In the order of the network's output: what moves, and the nearest FACS action unit.
@@ -29,6 +29,8 @@ COLUMNS = tuple(
 )
 
 
-@measurement(*COLUMNS)
-def actions(faces: FaceBatch) -> Values:
+def _actions(faces: FaceBatch) -> Values:
     return dict(zip(actions.names, faces.outputs["actions"].T, strict=True))
+
+
+actions = Measurement(COLUMNS, _actions)

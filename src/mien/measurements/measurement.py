@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -99,8 +99,3 @@ class Measurement:
                 )
             values[column.name] = found.tolist() if isinstance(found, np.ndarray) else list(found)
         return values
-
-
-def measurement(*columns: Column) -> Callable[[Measure], Measurement]:
-    """Make the decorated function the measurement of these columns."""
-    return partial(Measurement, columns)

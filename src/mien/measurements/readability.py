@@ -7,7 +7,7 @@ from mien.faces import Face
 from mien.faces.crops import INNER_FACE
 from mien.faces.geometry import feature_outline
 from mien.measurements.batch import FaceBatch
-from mien.measurements.measurement import Column, Values, measurement
+from mien.measurements.measurement import Column, Measurement, Values
 
 SMALLEST_WIDTH = 30  # pixels
 GREATEST_YAW, GREATEST_PITCH = 55, 40  # degrees
@@ -18,11 +18,7 @@ LEAST_CONTRAST, LOW_CONTRAST = 0.8, 6
 OBSTACLES = ("small", "cut_off", "dark", "turned", "blurred", "covered")
 
 
-@measurement(
-    Column("readable", bool, "Whether the face is seen well enough to trust its other columns."),
-    Column("obstacle", str, "Why the face is not readable.", choices=OBSTACLES),
-)
-def readability(faces: FaceBatch) -> Values:
+def _readability(faces: FaceBatch) -> Values:
     poses, chances = faces.outputs["pose"].tolist(), faces.outputs["obstacles"].tolist()
     obstacles = []
     for face, crop, (yaw, pitch), (covered, blurred) in zip(
@@ -39,6 +35,17 @@ def readability(faces: FaceBatch) -> Values:
         }
         obstacles.append(next((name for name in OBSTACLES if present[name]), None))
     return {"readable": [obstacle is None for obstacle in obstacles], "obstacle": obstacles}
+
+
+readability = Measurement(
+    (
+        Column(
+            "readable", bool, "Whether the face is seen well enough to trust its other columns."
+        ),
+        Column("obstacle", str, "Why the face is not readable.", choices=OBSTACLES),
+    ),
+    _readability,
+)
 
 
 def _contrast(crop: np.ndarray) -> float:

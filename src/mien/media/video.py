@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import av
-import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
 from mien.errors import InputError, MienError
 from mien.files.output import StrPath
@@ -37,7 +36,6 @@ _OPTIONS = {
 _LENIENT: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
-_PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
 # FFmpeg's numbers for BT.2020 with constant luminance, which it will not convert, and without.
 _CONSTANT_LUMINANCE, _BT_2020 = 10, 9
 _SLACK = 1e-6
@@ -68,8 +66,6 @@ class Frame:
         )
 
     def pixels(self, layout: str = "gray") -> np.ndarray:
-        if layout == "gray" and self.source.format.name in _PLANAR_8_BIT:
-            return self.display.show(self._luma(), self.source.interlaced_frame)
         if self.source.colorspace == _CONSTANT_LUMINANCE:
             self.source.colorspace = _BT_2020
         try:
@@ -80,15 +76,6 @@ class Frame:
                 f"{self.source.format.name}."
             ) from error
         return self.display.show(converted, self.source.interlaced_frame)
-
-    def _luma(self) -> np.ndarray:
-        """The first plane at full range, several times as fast as the general converter."""
-        source, plane = self.source, self.source.planes[0]
-        rows = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
-        luma = rows[: source.height, : source.width]
-        if source.color_range == ColorRange.JPEG or source.format.name.startswith("yuvj"):
-            return luma.copy()
-        return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
 
 
 class Sampler:

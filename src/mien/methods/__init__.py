@@ -1,5 +1,1 @@
-"""The named recipes, fitted models, and the model file."""
-
-from mien.errors import lazy_names
-
-__getattr__, __dir__, __all__ = lazy_names(__name__, __file__)
+"""The named methods, fitted models, and the model file."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -73,13 +73,8 @@ class Sizes(NamedTuple):
         return Feature(crop, HOG(cell=max(crop.size // cells, 2)))
 
 
-def _pattern(name: str, sizes: Sizes) -> Method:
-    feature = Feature(sizes.crop(), LocalPattern(name, sizes.cells()))
-    return Method(name, (feature,), SVM())
-
-
-def _single(name: str, feature: Callable[[Sizes], Feature]) -> Callable[[Sizes], Method]:
-    return lambda sizes: Method(name, (feature(sizes),), SVM())
+def _pattern(name: str, sizes: Sizes) -> Feature:
+    return Feature(sizes.crop(), LocalPattern(name, sizes.cells()))
 
 
 def _embedding(_: Sizes) -> Feature:
@@ -125,8 +120,10 @@ def _hybrid(sizes: Sizes) -> Method:
 
 
 class NamedMethod(NamedTuple):
+    """`build` gives a whole method, or one feature for an SVM."""
+
     summary: str
-    build: Callable[[Sizes], Method]
+    build: Callable[[Sizes], Method | Feature]
     own_settings: tuple[str, ...] = ()
 
 
@@ -134,32 +131,26 @@ METHODS = {
     "hybrid": NamedMethod(
         "The network's embedding with LBP and HOG, weighted on inner folds", _hybrid
     ),
-    "embedding": NamedMethod(
-        "The bundled network's inner features", _single("embedding", _embedding)
-    ),
-    "actions": NamedMethod("The strengths of the facial actions", _single("actions", _actions)),
+    "embedding": NamedMethod("The bundled network's inner features", _embedding),
+    "actions": NamedMethod("The strengths of the facial actions", _actions),
     "fusion-vote": NamedMethod(
         "MB-LBPUH and HOG in three LDA spaces that vote", _fusion_vote, ("scales",)
     ),
     "gmrf-saae": NamedMethod("Markov random field texture with the shape of the mouth", _gmrf_saae),
     "msflbp": NamedMethod("Two rotating kernels on a Viola-Jones crop, with Procrustes", _msflbp),
-    "hog": NamedMethod(
-        "Histograms of oriented gradients", _single("hog", lambda s: s.hog(s.crop()))
-    ),
+    "hog": NamedMethod("Histograms of oriented gradients", lambda s: s.hog(s.crop())),
     "circular-lbp": NamedMethod(
         "LBP on a circle, with any points, radius and mapping",
-        _single("circular-lbp", lambda s: Feature(s.crop(), CircularLBP(grid=s.cells()))),
+        lambda s: Feature(s.crop(), CircularLBP(grid=s.cells())),
     ),
     "lpq": NamedMethod(
-        "Local phase quantisation", _single("lpq", lambda s: Feature(s.crop(), LPQ(grid=s.cells())))
+        "Local phase quantisation", lambda s: Feature(s.crop(), LPQ(grid=s.cells()))
     ),
     "gabor": NamedMethod(
         "Gabor magnitudes at 5 scales and 8 directions",
-        _single("gabor", lambda s: Feature(s.crop(48 if s.tiny else 64), Gabor())),
+        lambda s: Feature(s.crop(48 if s.tiny else 64), Gabor()),
     ),
-    "pixels": NamedMethod(
-        "Raw grey levels, as a baseline", _single("pixels", lambda s: Feature(s.crop(), Pixels()))
-    ),
+    "pixels": NamedMethod("Raw grey levels, as a baseline", lambda s: Feature(s.crop(), Pixels())),
 }
 
 
@@ -199,19 +190,20 @@ def settings_of(method: str | Method, options: JobOptions) -> set[str]:
     return _build(method, options, tiny=False)[1]
 
 
-def _named(name: str) -> NamedMethod:
-    patterns = {key: NamedMethod("", partial(_pattern, key)) for key in PATTERNS}
-    return look_up(patterns | METHODS, name, "method")
+def _named(name: str, sizes: Sizes) -> tuple[Method, tuple[str, ...]]:
+    """The method of this name, and its own settings."""
+    table = {key: NamedMethod("", partial(_pattern, key)) for key in PATTERNS} | METHODS
+    _, build, own_settings = table[name := known_name(table, name, "method")]
+    built = build(sizes)
+    return built if isinstance(built, Method) else Method(name, (built,), SVM()), own_settings
 
 
 def _build(method: str | Method, options: JobOptions, tiny: bool) -> tuple[Method, set[str]]:
     """The method with the options applied, and the settings that it knows."""
-    named = [_named(name) for name in method.split(",")] if isinstance(method, str) else []
-    built = (
-        [each.build(Sizes(options, tiny)) for each in named]
-        if isinstance(method, str)
-        else [method]
-    )
+    named: list[tuple[Any, tuple[str, ...]]] = [(method, ())]
+    if isinstance(method, str):
+        named = [_named(name, Sizes(options, tiny)) for name in method.split(",")]
+    built, own_settings = zip(*named, strict=True)
     made = built[0]
     if len(built) > 1:
         features = tuple(feature for each in built for feature in each.features)
@@ -219,7 +211,7 @@ def _build(method: str | Method, options: JobOptions, tiny: bool) -> tuple[Metho
     if classifier := options.get("classifier"):
         made = _with_classifier(made, classifier)
     detector = known_name(DETECTORS, options.get("detector") or made.detector, "detector")
-    known = settable(made).union(*(each.own_settings for each in named))
+    known = settable(made).union(*own_settings)
     return with_settings(replace(made, detector=detector), options.get("settings", {})), known
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from mien.classifiers import Adapted, Classifier
-from mien.classifiers.samples import Samples, suits_gram
+from mien.classifiers.samples import Samples
 from mien.faces import Crop, Face
 from mien.jobs import require_memory, thread_count
 from mien.methods.feature import Feature, LazyFeature
@@ -93,10 +93,13 @@ class Method:
     def prepared(self, crops: Mapping[Crop, np.ndarray]) -> Samples:
         """Samples with all the work done that folds can share."""
         samples = self.samples(crops)
-        if not self._needs_all_values:
-            return samples.prepare()
+        uses_gram = self._uses_gram(len(samples))
+        # This work is done now, on all threads, and not later inside one fold.
         for part in samples.parts:
-            part.hold()
+            if uses_gram:
+                _ = part.gram
+            else:
+                part.hold()
         return samples
 
     @property
@@ -104,9 +107,8 @@ class Method:
         is_ours = isinstance(self.classifier, Classifier)
         return self.classifier if is_ours else Adapted(self.classifier)
 
-    @property
-    def _needs_all_values(self) -> bool:
-        return bool(self.steps) or not self._own_classifier.takes_gram
+    def _uses_gram(self, count: int) -> bool:
+        return not self.steps and self._own_classifier.uses_gram(count, self.length)
 
     def fit(
         self, samples: Samples, labels: np.ndarray, groups: Any, seed: int, calibrated: bool = True
@@ -120,17 +122,13 @@ class Method:
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
         """Refuse what cannot fit for this many images, with `at_once` such methods running."""
-        values, workers = count * self.length, thread_count() / at_once
-        if self._needs_all_values:
-            needed = 4 * values * (1 + 3 * workers)
-        elif suits_gram(count, self.length):
+        workers = thread_count() / at_once
+        if self._uses_gram(count):
             held = sum(feature.length for feature in self.features if not feature.streams)
             needed = 8 * count**2 * (len(self.features) + 5 * workers) + 4 * count * held
             needed += 64 * workers * self.length
         else:
-            needed = 4 * values
-        widths = [feature.length for feature in self.features]
-        needed += self._own_classifier.working_memory(count, widths, workers)
+            needed = 4 * count * self.length * (1 + workers * (3 if self.steps else 1))
         require_memory(
             at_once * needed + count * sum(crop.size**2 for crop in self.crops),
             f"{self.name}, with {self.length:,} features for each of {count:,} images,",

@@ -1,7 +1,6 @@
 """The bundled weights, and the one way to run them."""
 
 import os
-import threading
 import zlib
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, reduce
@@ -24,8 +23,6 @@ Name = Literal["detector", "landmarks", "expression"]
 
 # The layers of a larger batch no longer fit in a core's cache.
 _LARGEST_BATCH = 8
-
-_loading = threading.Lock()
 
 
 @lru_cache(maxsize=8)
@@ -56,9 +53,7 @@ class Network:
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
-        # Threads that start together would otherwise each load their own copy.
-        with _loading:
-            return _load(self.weights)
+        return _load(self.weights)
 
     @cached_property
     def _batch_size(self) -> int:

@@ -1,6 +1,6 @@
 """What was recognised in one picture, as objects."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, overload
 
@@ -142,9 +142,6 @@ class Faces(Sequence[Recognition]):
 
     def __len__(self) -> int:
         return len(self.items)
-
-    def __iter__(self) -> Iterator[Recognition]:
-        return iter(self.items)
 
     @overload
     def __getitem__(self, index: int) -> Recognition: ...

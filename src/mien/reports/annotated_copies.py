@@ -15,9 +15,9 @@ from mien.files.kinds import ANNOTATED_COPY, ANNOTATION_MARK
 from mien.files.output import replacing
 from mien.measurements.schema import ERROR
 from mien.media import is_video
-from mien.recognition import Record
 from mien.recognition.files import FileReader
 from mien.recognition.pipeline import Passage
+from mien.recognition.record import Record
 from mien.reports.annotation import annotate, draw_marks
 
 _TICK = Fraction(1, 90_000)

@@ -13,7 +13,8 @@ from PIL import Image
 from mien.faces import Box
 from mien.measurements.schema import OK
 from mien.media.images import ImageLike, read_image
-from mien.recognition import Faces, Record
+from mien.recognition.record import Record
+from mien.recognition.results import Faces
 
 Colour = tuple[int, int, int]
 

@@ -32,7 +32,7 @@ from mien.reports import (
     study_tables,
 )
 from mien.reports.table import percent
-from mien.studies import Study
+from mien.studies.study import Study
 
 _LIBRARIES = ("mien", "numpy", "numba", "scikit-learn", "onnxruntime")
 _MISTAKE_SIZE = 128

@@ -86,8 +86,6 @@ def settings(evaluation: Evaluation) -> str:
 def reproduction_lead(result: Reproduction) -> list[str]:
     """Paragraphs on the paper, its headline beside ours, and what ours was measured on."""
     protocol = f"The paper's protocol: {result.protocol}."
-    if result.headline is None:
-        return [protocol]
     row, interval, images, people, no_face = result.headline
     unread = f" {len(result.errors)} files could not be read, and were left out."
     return [

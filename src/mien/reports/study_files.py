@@ -11,8 +11,9 @@ import pandas as pd
 
 from mien.files.tables import csv_text, guard
 from mien.reports import study_tables
-from mien.studies import Episode, Study
 from mien.studies.event_table import CHANGE
+from mien.studies.study import Study
+from mien.studies.timeline import Episode
 
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 

@@ -22,10 +22,11 @@ from mien.reports.plotting import (
     styled,
 )
 from mien.reports.study_tables import measure_title
-from mien.studies import Study, Timeline
 from mien.studies.event_table import CHANGE
 from mien.studies.recording import Recording
 from mien.studies.statistics import Course, Estimate
+from mien.studies.study import Study
+from mien.studies.timeline import Timeline
 
 _MOST_POINTS = 600
 _MOST_COURSES = 8

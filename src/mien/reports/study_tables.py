@@ -8,8 +8,9 @@ import pandas as pd
 from mien.measurements.actions import ACTION_PREFIX
 from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.reports.table import Table, p_value, percent
-from mien.studies import Episode, Study
 from mien.studies.event_table import CHANGE
+from mien.studies.study import Study
+from mien.studies.timeline import Episode
 
 # A terminal has room for these of the events' measures, and a file gets them all.
 _LEADING = ("valence", "action_smile", "action_brow_lower")

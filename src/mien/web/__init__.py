@@ -8,7 +8,7 @@ import uvicorn
 
 from mien.errors import MienError
 from mien.jobs import log
-from mien.recognition import Recognizer
+from mien.recognition.recognizer import Recognizer
 from mien.web.app import create_app
 
 __all__ = ["create_app", "serve"]

@@ -19,7 +19,7 @@ from starlette.requests import ClientDisconnect
 from mien.errors import MienError, needing_all_libraries
 from mien.jobs import thread_count
 from mien.media.images import read_grey, read_image
-from mien.recognition import Recognizer
+from mien.recognition.recognizer import Recognizer
 from mien.web import schema
 from mien.web.guard import MAX_UPLOAD, Guard
 

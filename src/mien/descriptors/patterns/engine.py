@@ -67,19 +67,11 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., None]:
     return kernel(scan)
 
 
-@kernel
 def image_statistics(images: np.ndarray) -> np.ndarray:
     """Each image's mean and median, in the form that `Neighbourhood` describes."""
-    statistics = np.empty((len(images), 2), np.int64)
-    for n in range(len(images)):
-        pixels, counts = images[n].ravel(), np.zeros((4, 256), np.int64)
-        for i in range(uint64(len(pixels))):
-            counts[i & uint64(3), pixels[i]] += 1
-        levels, size = counts.sum(axis=0), len(pixels)
-        total, below = (levels * np.arange(256)).sum(), np.cumsum(levels)
-        statistics[n, 0] = total // size - (-total // size)
-        statistics[n, 1] = (below <= (size - 1) // 2).sum() + (below <= size // 2).sum()
-    return statistics
+    pixels = images.reshape(len(images), -1)
+    both = np.column_stack([pixels.mean(axis=1), np.median(pixels.astype(np.int32), axis=1)])
+    return (np.floor(both) + np.ceil(both)).astype(np.int64)
 
 
 def run(

@@ -86,11 +86,11 @@ class Reproduction:
     dataset: str
     protocol: str
     rows: list[Row]
+    headline: Headline
     notes: tuple[str, ...] = ()
     figures: Mapping[str, Any] = field(default_factory=dict, repr=False)
     errors: tuple[str, ...] = ()
     seed: int = 0
-    headline: Headline | None = None
     citation: str = ""
     readings: tuple[str, ...] = ()
 
