@@ -2,9 +2,9 @@
 
     uv run python benchmarks/accuracy.py DIR [--mediapipe PYTHON] [GROUP ...]
 
-DIR holds the folders jaffe, kdef, ckplus, fer, london, scenes-test and video, and the files
-london-landmarks.json and face_landmarker.task. It may hold facs.txt, with a line for each CK+ peak:
-its name, and then its action units. PYTHON has mediapipe==0.10.21, for the group "actions".
+DIR holds the folders jaffe, kdef, ckplus, fer, london, fairface, scenes-test and video, and the
+files london-landmarks.json and face_landmarker.task. It may hold facs.txt, with a line for each CK+
+peak: its name, and then its action units. PYTHON has mediapipe==0.10.21, for the group "actions".
 
 Settings were chosen on the odd-numbered people and files, so the even halves are the fair test.
 """
@@ -15,7 +15,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-GROUPS = ("finding", "expressions", "readability", "actions", "methods")
+GROUPS = ("finding", "expressions", "rest", "light", "groups", "readability", "actions", "methods")
 
 
 def main() -> None:

@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
+import pandas as pd
 from sklearn.metrics import recall_score
 
 import mien
@@ -37,12 +39,21 @@ def stretched(data: mien.Dataset, factor: float) -> mien.Dataset:
     return replace(data, examples=[e._replace(image=stretch(e.image)) for e in data.examples])
 
 
+def by_majority(root: Path, test: mien.Dataset) -> mien.Dataset:
+    """Microsoft's rule: without single votes, the top class must have over half of the others."""
+    votes = pd.read_csv(root / "fer/fer2013new.csv").iloc[:, 2:].to_numpy()
+    votes = votes * (votes > 1)
+    kept = 2 * votes.max(axis=1) > votes.sum(axis=1)
+    return test.subset([kept[int(example.name.removeprefix("row "))] for example in test.examples])
+
+
 def run(arguments: Namespace) -> None:
     root = arguments.root
     fer, ck = mien.load_dataset(root / "fer").split("test"), mien.load_dataset(root / "ckplus")
     ck = ck.subset(ck.labels != "contempt")
     sets = {
         "FER+ test": fer,
+        "FER+ test, by Microsoft's majority rule": by_majority(root, fer),
         "FER+ test, 20% taller": stretched(fer, 1.2),
         "FER+ test, 20% shorter": stretched(fer, 0.8),
         "KDEF, frontal": mien.load_dataset(root / "kdef"),
@@ -86,6 +97,6 @@ def run(arguments: Namespace) -> None:
             ),
         ]
         for name, result in results.items()
-        if "%" not in name
+        if not name.startswith("FER+ test,")
     ]
     table(["Recall", *EXPRESSIONS], recalls)

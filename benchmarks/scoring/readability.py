@@ -64,6 +64,9 @@ def rows(root: Path) -> Iterator[tuple[str, str]]:
             )
         yield f"London with the {name} covered", share(readable(pictures), people)
     pictures = [read_grey(path) for path in smiling]
+    lips = (np.mean(truths[f"neutral/{path.name}"]["outer_lips"], axis=0)[1] for path in resting)
+    cut = [picture[: round(row)] for picture, row in zip(pictures, lips, strict=True)]
+    yield "London's smiles, with the picture ending at the lips", share(readable(cut), people)
     upright = [face.label for face in largest_faces(pictures)]
     turned = [largest_faces([np.rot90(each, turns) for each in pictures]) for turns in (1, 2, 3)]
     pairs = [pair for faces in turned for pair in zip(faces, upright, strict=True)]
