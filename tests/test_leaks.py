@@ -49,14 +49,14 @@ def test_a_photo_is_known_again_when_turned_and_all_the_rest_at_once():
     changed = cv2.warpAffine(grey, cv2.getRotationMatrix2D((200, 150), 12, 0.9), grey.shape)
     for kind in COPIES:
         changed = copy_of(changed, kind)
-    cropped = crop_dataset(in_memory([(grey, "a"), (changed, "a")], False), Detector(), [])
-    assert cropped.items.groups.tolist() == [0, 0]
+    face_set = crop_dataset(in_memory([(grey, "a"), (changed, "a")], False), Detector(), [])
+    assert face_set.items.groups.tolist() == [0, 0]
 
 
 def test_one_picture_under_two_names_joins_those_people():
     images = [texture(0, 0, 0), texture(0, 0, 0)[:, ::-1], texture(1, 0, 0)]
-    cropped = crop_dataset(in_memory(zip(images, "xxx", "abc", strict=True)), Detector(), [])
-    assert cropped.items.groups.tolist() == [0, 0, 1]
+    face_set = crop_dataset(in_memory(zip(images, "xxx", "abc", strict=True)), Detector(), [])
+    assert face_set.items.groups.tolist() == [0, 0, 1]
 
 
 def test_among_many_images_the_search_finds_the_copies_without_comparing_all(monkeypatch):

@@ -1,8 +1,10 @@
 import json
 import re
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +12,9 @@ from samples import ASTRONAUT, CLASSES, PHOTO, ROOT, run, save, texture
 
 import mien
 from mien.descriptors import PATTERNS
+from mien.jobs import threads
 from mien.methods.catalogue import CLASSIFIERS, METHODS
+from mien.networks import Network, bundled
 
 CASES = [
     *((name, None) for name in (*PATTERNS, *METHODS, "lbp,hog")),
@@ -169,3 +173,15 @@ def test_a_model_answers_by_its_own_network_in_any_batch(data):
     alone, batch = model.probabilities(faces), mien.FaceBatch(faces).run_network()
     batch.outputs["actions"][:] = 0
     assert np.array_equal(model.probabilities(batch), alone)
+    # An empty doc_string makes another file of the same network.
+    other = Network(bundled("expression").weights + b"\x32\x00")
+    model.method.features[1].descriptor.set_params(network=other)
+    assert np.array_equal(model.probabilities(batch), alone)
+
+
+def test_a_set_as_large_as_fer2013_fits_a_small_machine_with_many_cores(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4e9))
+    with threads(16):
+        mien.make_method("hybrid", size=48, grid=6).check_memory(28_709)
+        with pytest.raises(mien.MienError, match="GB of memory"):
+            mien.make_method("hybrid", size=48, grid=6, classifier="tree").check_memory(28_709)

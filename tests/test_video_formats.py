@@ -140,3 +140,10 @@ def test_interlaced_video_shows_one_moment(layout, tmp_path):
         for name, picture, how in (("a.mts", combed, interlaced), ("b.mts", STILL, None))
     )
     assert np.abs(shown - still.astype(int)).mean() < 4 < np.abs(combed - STILL.astype(int)).mean()
+
+
+def test_grey_is_the_videos_own_luma_in_any_colour_space(tmp_path):
+    green = np.full((64, 64, 3), (0, 200, 0), np.uint8)
+    frame = next(read_frames(write_clip(tmp_path / "green.mp4", [green] * 2)))
+    untagged, frame.source.colorspace = frame.pixels(), 1  # BT.709, as in most HD video.
+    assert np.array_equal(frame.pixels(), untagged)

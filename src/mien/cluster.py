@@ -3,7 +3,8 @@
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, Self, TypeVar
+from contextlib import closing
+from typing import Generic, TypeVar
 
 from mien.errors import MienError, needing_all_libraries
 from mien.jobs import MAX_JOBS, become_worker, log, ordered_map
@@ -43,10 +44,7 @@ class Cluster(Generic[T, R]):
         self._function = self._client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
         self._last_staffed, self._next_reminder = time.monotonic(), 0.0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._client.close()
 
     def run(self, item: T) -> R:
@@ -85,5 +83,5 @@ def map_on(scheduler: str | None, function: Callable[[T], R], items: Iterable[T]
     if not scheduler:
         yield from ordered_map(function, items)
         return
-    with Cluster(scheduler, function) as cluster:
+    with closing(Cluster(scheduler, function)) as cluster:
         yield from ordered_map(cluster.run, items, cluster.width, wait=False)

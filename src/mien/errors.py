@@ -11,7 +11,8 @@ import lazy_loader
 
 T = TypeVar("T")
 
-_EXTRAS = {"distributed": "cluster", "huggingface_hub": "hub", "uvicorn": "web", "fastapi": "web"}
+_EXTRAS = {"distributed": "cluster", "huggingface_hub": "hub"}
+_EXTRAS |= dict.fromkeys(("fastapi", "python_multipart", "uvicorn"), "web")
 
 
 class MienError(ValueError):

@@ -1,7 +1,7 @@
 """What every classifier shares: input checks, inner folds by group, calibrated probabilities."""
 
 from copy import copy
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -75,10 +75,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """
 
     random_state: int
+    # How many copies of the features each fit makes, if it is given them and not their Gram matrix.
+    feature_copies: ClassVar[int] = 3
 
     def uses_gram(self, count: int, width: int) -> bool:
         """Whether it learns from the Gram matrix of such features, and so need not hold them."""
-        return suits_gram(count, width)
+        return False
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         """Fit with the settings as they stand. A fold may lack some of the classes."""
@@ -153,6 +155,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
 
+class LinearClassifier(Classifier):
+    """One that works from inner products where that is the smaller problem, and copies nothing."""
+
+    feature_copies = 0
+
+    def uses_gram(self, count: int, width: int) -> bool:
+        return suits_gram(count, width)
+
+
 class Adapted(Classifier):
     """Gives a scikit-learn classifier inner folds by group, and calibrated probabilities.
 
@@ -175,9 +186,6 @@ class Adapted(Classifier):
     def __init__(self, estimator: Any = None, *, random_state: int = 0) -> None:
         self.estimator = estimator
         self.random_state = random_state
-
-    def uses_gram(self, count: int, width: int) -> bool:
-        return False
 
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         estimator = LogisticRegression() if self.estimator is None else clone(self.estimator)

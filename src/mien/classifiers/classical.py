@@ -28,9 +28,6 @@ class DecisionTree(Classifier):
     def __init__(self, *, random_state: int = 0) -> None:
         self.random_state = random_state
 
-    def uses_gram(self, count: int, width: int) -> bool:
-        return False
-
     def learn(self, samples: Samples, y: np.ndarray, classes: int) -> Self:
         grown = DecisionTreeClassifier(random_state=self.random_state).fit(samples.dense(), y)
         tree = grown.tree_

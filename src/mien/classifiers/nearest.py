@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
-from sklearn.neighbors import NearestNeighbors
+from sklearn.metrics import pairwise_distances_chunked
 from sklearn.preprocessing import normalize
 
 from mien.classifiers.base import Classifier, absent_last
@@ -71,8 +71,9 @@ class NearestNeighbours(_InstanceBased):
     def scores(self, samples: Samples) -> np.ndarray:
         count = min(check_whole("neighbours", self.neighbours, 1, 1000), len(self.points_))
         votes = 1 + 0.5 ** np.arange(1, count + 1)
-        search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(self.points_)
-        return votes @ self.members_[search.kneighbors(samples.dense(), return_distance=False)]
+        distances = pairwise_distances_chunked(samples.dense(), self.points_, working_memory=32)
+        nearest = np.vstack([each.argpartition(range(count))[:, :count] for each in distances])
+        return votes @ self.members_[nearest]
 
 
 class SparseRepresentation(_InstanceBased):

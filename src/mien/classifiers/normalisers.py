@@ -10,6 +10,8 @@ from mien.errors import MienError, check_number, check_whole
 
 ALIGNMENTS = ("none", "shift-scale", "rotation")
 _MAX_ROUNDS = 5
+# Turning is slow, so the consensus is then refined on a sample of the faces.
+_MOST_TO_TURN = 100
 _NEGLIGIBLE = 1e-7
 
 
@@ -85,6 +87,8 @@ class Procrustes(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         shapes = self._shapes(validate_data(self, X, dtype=(np.float64, np.float32)))
         self.consensus_ = _unit(shapes.mean(axis=0))
+        if self.alignment == "rotation":
+            shapes = shapes[:: -(-len(shapes) // _MOST_TO_TURN)]
         for _ in range(_MAX_ROUNDS):
             earlier = self.consensus_
             self.consensus_ = _unit(self._align(shapes).mean(axis=0).reshape(earlier.shape))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier, signs_of
+from mien.classifiers.base import LinearClassifier, signs_of
 from mien.classifiers.samples import Samples
 from mien.classifiers.svm_solvers import solve
 from mien.errors import check_number
@@ -17,7 +17,7 @@ CANDIDATES = (0.1, 1.0, 10.0, 100.0)
 _UNTUNED = 10.0
 
 
-class SVM(Classifier):
+class SVM(LinearClassifier):
     """One class against the rest, with the squared hinge loss, and with classes counting equally.
 
     Features are centred and scaled as a whole to a total variance of one, so that C means the same

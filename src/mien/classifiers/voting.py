@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.class_weight import compute_sample_weight
 
-from mien.classifiers.base import Classifier
+from mien.classifiers.base import Classifier, LinearClassifier
 from mien.classifiers.nearest import NearestCentre
 from mien.classifiers.samples import Samples
 from mien.classifiers.spaces import LDASpace, Space
@@ -19,7 +19,7 @@ _OUTER_FOLDS, _INNER_FOLDS = 5, 10
 _ENOUGH_TO_RANK_ON = 2000
 
 
-class Projected(Classifier):
+class Projected(LinearClassifier):
     """Project to a `space` (LDA by default), and ask a `voter` (the nearest centre) there.
 
     Parameters
@@ -55,7 +55,7 @@ class Projected(Classifier):
         return self.voter_.scores(Samples.of(self.space_.map_(samples)))
 
 
-class SpaceVote(Classifier):
+class SpaceVote(LinearClassifier):
     """Join each of the best candidate parts with a shared part, learn a space for each, and vote.
 
     A majority wins. Without one the best summed score does, which for the nearest centre is the

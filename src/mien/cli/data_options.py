@@ -14,7 +14,7 @@ from mien.cli.options import given
 from mien.errors import MienError
 from mien.files.kinds import OutputKind
 from mien.files.output import check_outputs
-from mien.options import DatasetOptions, DetectorOptions, MethodOptions, WorkOptions
+from mien.options import DatasetOptions, DetectorOptions, MethodOptions, WorkOptions, only
 
 if TYPE_CHECKING:
     from mien.datasets.dataset import Dataset
@@ -36,7 +36,7 @@ def keywords_and_sweep(context: Context) -> tuple[dict[str, Any], dict[str, list
     for key, value in settings:
         values[key].append(value)
     single = {key: each[0] for key, each in values.items() if len(each) == 1}
-    changes = {key: single.pop(key) for key in own if key in single} | {"settings": single}
+    changes = {key: single.pop(key) for key in only(MethodOptions, single)} | {"settings": single}
     sweep = {key: each for key, each in values.items() if len(each) > 1}
     return changes | given(context, DetectorOptions, WorkOptions), sweep
 

@@ -77,11 +77,6 @@ class Evaluation:
         return np.array([self.classes.index(example.label) for example in self.examples])
 
     @property
-    def is_of_a_finished_model(self) -> bool:
-        """Whether a model was tested as it is, and nothing was fitted."""
-        return self.features is None
-
-    @property
     def correct(self) -> np.ndarray:
         """Whether each answer was right."""
         return self.predicted == self.truth

@@ -74,17 +74,14 @@ def _variants(entry: str | Method, sweep: Sweep, job: Job) -> Iterator[Method]:
     methods = [_build(entry, job, changes) for changes in combinations]
     forms = [(repr(method.classifier), all_settings(method), method.length) for method in methods]
 
-    def matters(changes: dict[str, Any], form: object, key: str) -> bool:
-        """Whether another value for this key alone gives another method."""
-        rest = {k: as_text(value) for k, value in changes.items() if k != key}
-        return any(
-            other_form != form and all(as_text(other[k]) == text for k, text in rest.items())
-            for other, other_form in zip(combinations, forms, strict=True)
-        )
-
     named = {}
     for changes, method, form in zip(combinations, methods, forms, strict=True):
-        told = [f"{k}={_typed(k, v)}" for k, v in changes.items() if matters(changes, form, k)]
+        differences = [
+            [key for key in sweep if as_text(other[key]) != as_text(changes[key])]
+            for other, other_form in zip(combinations, forms, strict=True)
+            if other_form != form
+        ]
+        told = [f"{key}={_typed(key, changes[key])}" for key in sweep if [key] in differences]
         named[" ".join([method.name, *told])] = method
     return (replace(method, name=name) for name, method in named.items())
 

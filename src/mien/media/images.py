@@ -49,11 +49,9 @@ class _RaisedLimits:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._theirs = Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK
-                Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = (
-                    MAX_PIXELS,
-                    MAX_METADATA_BYTES,
-                )
+                self._theirs = pixels, text = Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK
+                Image.MAX_IMAGE_PIXELS = pixels and max(pixels, MAX_PIXELS)
+                PngImagePlugin.MAX_TEXT_CHUNK = max(text, MAX_METADATA_BYTES)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:

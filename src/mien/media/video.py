@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from mien.errors import InputError, MienError
 from mien.files.output import StrPath
@@ -68,14 +68,16 @@ class Frame:
     def pixels(self, layout: str = "gray") -> np.ndarray:
         if self.source.colorspace == _CONSTANT_LUMINANCE:
             self.source.colorspace = _BT_2020
+        # Grey is the video's own luma. Told its colour space, FFmpeg would weigh the colours anew.
+        space = Colorspace.DEFAULT if layout == "gray" else None
         try:
-            converted = self.converter.reformat(self.source, format=layout).to_ndarray()
+            converted = self.converter.reformat(self.source, format=layout, src_colorspace=space)
         except (av.FFmpegError, ValueError) as error:
             raise InputError(
                 f"{self.file}: FFmpeg cannot convert its colour space, or its pixels of the kind "
                 f"{self.source.format.name}."
             ) from error
-        return self.display.show(converted, self.source.interlaced_frame)
+        return self.display.show(converted.to_ndarray(), self.source.interlaced_frame)
 
 
 class Sampler:

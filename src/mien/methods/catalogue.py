@@ -227,15 +227,20 @@ def make_methods(methods: Sequence[str | Method], options: JobOptions, tiny: boo
     return [method for method, _ in built]
 
 
-def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[JobOptions]) -> Method:
+def make_method(
+    name: str | Method = DEFAULT_METHOD,
+    *,
+    detector: str | None = None,
+    **options: Unpack[MethodOptions],
+) -> Method:
     """Build one of the named methods.
 
     Parameters
     ----------
     name
         A name from `mien list`, or "a,b" for the joined features of several.
-    **options
-        size, grid, classifier, detector and settings, as for `mien.evaluate`.
+    detector, **options
+        The detector, and size, grid, classifier and settings, as for `mien.evaluate`.
 
     Returns
     -------
@@ -246,5 +251,5 @@ def make_method(name: str | Method = DEFAULT_METHOD, **options: Unpack[JobOption
     >>> mien.make_method("lbp", grid=4, settings={"mapping": "uniform"}).length
     944
     """
-    check_keywords(JobOptions, options)
-    return make_methods([name], options, tiny=False)[0]
+    check_keywords(MethodOptions, options)
+    return make_methods([name], {**options, "detector": detector}, tiny=False)[0]

@@ -25,13 +25,10 @@ class Fitted(NamedTuple):
     steps: Sequence[Any]
     classifier: Classifier
 
-    def inputs(self, samples: Samples) -> Samples:
+    def probabilities(self, samples: Samples, classes: Sequence[str]) -> np.ndarray:
         for step in self.steps:
             samples = Samples.of(step.transform(samples.dense()))
-        return samples
-
-    def probabilities(self, samples: Samples, classes: Sequence[str]) -> np.ndarray:
-        found = self.classifier.predict_proba(self.inputs(samples))
+        found = self.classifier.predict_proba(samples)
         return for_classes(found, self.classifier.classes_, classes)
 
 
@@ -128,7 +125,8 @@ class Method:
             needed = 8 * count**2 * (len(self.features) + 5 * workers) + 4 * count * held
             needed += 64 * workers * self.length
         else:
-            needed = 4 * count * self.length * (1 + workers * (3 if self.steps else 1))
+            copies = 3 if self.steps else self._own_classifier.feature_copies
+            needed = 4 * count * self.length * (1 + copies * workers)
         require_memory(
             at_once * needed + count * sum(crop.size**2 for crop in self.crops),
             f"{self.name}, with {self.length:,} features for each of {count:,} images,",

@@ -4,7 +4,7 @@ import inspect
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,7 @@ from mien.methods.method import Fitted, Method
 from mien.methods.provenance import Provenance
 from mien.networks import Network
 
-Manifest = dict[str, Any]
-FORMAT = "mien-model"
+FORMAT, VERSION = "mien-model", 2
 MAX_UNPACKED_BYTES = 4 << 30
 _MANIFEST = "model.json"
 
@@ -40,23 +39,11 @@ _TYPES: dict[str, Any] = {
 }
 
 
-# To rename a stored class, parameter or attribute, add a migration; the version then goes up.
-def _from_format_1(model: Manifest) -> Manifest:
+def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
     """Format 1 stored the model as an object, and had only exact hashes of the training faces."""
     fields = dict(model["given"])
     hashes = {"pictures": fields.pop("digests")}
     return {"table": fields | {"provenance": {"type": "Provenance", "given": hashes, "learnt": {}}}}
-
-
-# The first takes format 1 to format 2, and so on.
-MIGRATIONS: tuple[Callable[[Manifest], Manifest], ...] = (_from_format_1,)
-VERSION = len(MIGRATIONS) + 1
-
-
-def migrated(model: Manifest, version: int) -> Manifest:
-    for migration in MIGRATIONS[version - 1 :]:
-        model = migration(model)
-    return model
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -145,7 +132,8 @@ def read_fields(path: StrPath) -> dict[str, Any]:
                 f"it is in format {manifest['version']}, from a newer mien; this one reads up to "
                 f"format {VERSION}, so upgrade it."
             )
-        return _decode(migrated(manifest["model"], manifest["version"]), archive)
+        model = manifest["model"]
+        return _decode(_from_format_1(model) if manifest["version"] == 1 else model, archive)
 
 
 @contextmanager

@@ -73,8 +73,6 @@ class Network:
             self._session.run(outputs, {"grey": np.ascontiguousarray(pictures[rows])})
             for rows in slices(len(pictures), self._batch_size)
         ]
-        if len(results) == 1:
-            return results[0]
         return [np.concatenate(output) for output in zip(*results, strict=True)]
 
 

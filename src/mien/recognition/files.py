@@ -5,6 +5,7 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -98,7 +99,7 @@ class FileReader:
         return passages, None
 
     def _read_on_cluster(self, tasks: Iterable[_Task], address: str) -> Iterator[Iterable[Passage]]:
-        with Cluster(address, self._read_on_worker) as cluster:
+        with closing(Cluster(address, self._read_on_worker)) as cluster:
 
             def read(task: _Task) -> list[Iterable[Passage]]:
                 if not is_video(task.files[0]):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from mien.jobs import ordered_map
 
@@ -102,18 +104,13 @@ def has_near_hash(hashes: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def group(signatures: np.ndarray, names: np.ndarray, least: float) -> np.ndarray:
     """A number for each picture, shared by all that are linked by equal names or by duplicates."""
-    from scipy.cluster.hierarchy import DisjointSet
-    from scipy.sparse.csgraph import connected_components
-
     distinct, named = np.unique(names, return_inverse=True)
-    linked = DisjointSet(range(len(distinct)))
+    links = [np.empty((0, 2), int)]
     for rows, alike in _matches(signatures, least):
-        copies = np.flatnonzero(alike.sum(axis=1) > 1)
-        clusters = connected_components(alike[np.ix_(copies, copies)], directed=False)[1]
-        first: dict[int, int] = {}
-        for cluster, name in zip(clusters.tolist(), named[rows[copies]].tolist(), strict=True):
-            linked.merge(first.setdefault(cluster, name), name)
-    lowest = np.empty(len(distinct), int)
-    for members in map(list, linked.subsets()):
-        lowest[members] = min(members)
-    return np.unique(lowest[named], return_inverse=True)[1]
+        # Each picture is linked to its cluster's first, so that many copies make few links.
+        clusters = connected_components(coo_array(alike), directed=False)[1]
+        firsts = np.unique(clusters, return_index=True)[1]
+        links.append(named[np.column_stack([rows, rows[firsts[clusters]]])])
+    pairs = np.concatenate(links)
+    graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(distinct),) * 2)
+    return connected_components(graph, directed=False)[1][named]

@@ -4,6 +4,7 @@ import ipaddress
 import socket
 from contextlib import suppress
 
+import python_multipart  # noqa: F401 (Starlette would miss it only at the first upload)
 import uvicorn
 
 from mien.errors import MienError
