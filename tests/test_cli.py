@@ -235,7 +235,7 @@ def test_a_report_is_written_though_the_pipe_is_closed(command, folders, tmp_pat
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(MienError, match=r'pip install ".\[cluster\]"'):
+    with pytest.raises(MienError, match="'cluster' extra: run pip install distributed"):
         Cluster("tcp://127.0.0.1:1", print)
 
 

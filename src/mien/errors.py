@@ -11,8 +11,12 @@ import lazy_loader
 
 T = TypeVar("T")
 
-_EXTRAS = {"distributed": "cluster", "huggingface_hub": "hub"}
-_EXTRAS |= dict.fromkeys(("fastapi", "python_multipart", "uvicorn"), "web")
+# What each extra installs. Naming the extra to pip would make a small install whole.
+_EXTRAS = {
+    "cluster": "distributed",
+    "hub": "huggingface_hub",
+    "web": "fastapi python_multipart uvicorn websockets",
+}
 
 
 class MienError(ValueError):
@@ -63,12 +67,12 @@ def needing_all_libraries() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         name = str(error.name).partition(".")[0]
-        if extra := _EXTRAS.get(name):
-            need, remedy = f"mien's '{extra}' extra", f'pip install ".[{extra}]"'
-        else:
-            need = f"{name}, which the small install leaves out"
-            remedy = "pip uninstall opencv-python-headless, and then pip install ."
-        raise MienError(f"This needs {need}: in a clone of mien, run {remedy}") from error
+        need = f"{name}, which the small install leaves out: in a clone of mien,"
+        remedy = "pip uninstall opencv-python-headless, and then pip install ."
+        for extra, libraries in _EXTRAS.items():
+            if name in libraries.split():
+                need, remedy = f"mien's '{extra}' extra:", f"pip install {libraries}"
+        raise MienError(f"This needs {need} run {remedy}") from error
 
 
 def lazy_names(package: str, file: str) -> tuple[Any, Any, list[str]]:

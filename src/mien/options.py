@@ -29,7 +29,9 @@ class DatasetOptions(TypedDict, total=False):
     ]
     classes: Annotated[Sequence[str] | str | None, Flag("Keep only these classes.", "A,B")]
     cropped: Annotated[bool, Flag("The pictures are already faces.")]
-    angles: Annotated[Sequence[str] | str, Flag("KDEF: all, or some of S,HL,HR,FL,FR.", "LIST")]
+    angles: Annotated[
+        Sequence[str] | str, Flag("KDEF: S by default; all, or some of S,HL,HR,FL,FR.", "LIST")
+    ]
     neutral: Annotated[bool, Flag("CK+: add first frames as neutral.")]
     frames: Annotated[int | None, Flag("Frames of each sequence or coded interval.", "N", int)]
 

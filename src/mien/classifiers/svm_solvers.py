@@ -4,6 +4,8 @@ Each minimises (|w|^2 + b^2) / 2 + sum of cost * max(0, 1 - sign * score)^2 on c
 liblinear would, but it takes no Gram matrix, and copies its input at four times the size.
 """
 
+from functools import partial, reduce
+
 import numpy as np
 from numba import uint64
 from scipy.optimize import OptimizeResult, minimize
@@ -16,6 +18,8 @@ from mien.kernels import kernel
 # How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
 _MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
 _MAX_SWEEPS, _MAX_STEPS = 100, 20_000
+# The bias acts on every sample alike; shrinking its steps keeps the primal well conditioned.
+_BIAS_SCALE = 0.2
 _STEP_LENGTHS = np.append(0, np.geomspace(1e-6, 1, 50))[:, None]
 
 
@@ -102,69 +106,43 @@ def _newton(gram: np.ndarray, signs: np.ndarray, cost: np.ndarray, dual: np.ndar
     _warn_if_unfinished(_MAX_STEPS)
 
 
-class _Primal:
-    """The objective and its gradient, in time linear in the samples and with no copy of them."""
-
-    # The bias acts on every sample alike; shrinking its steps keeps the problem well conditioned.
-    _BIAS_SCALE = 0.2
-
-    def __init__(self, samples: Samples, signs: np.ndarray, weights: np.ndarray) -> None:
-        self._samples, self._signs = samples, signs
-        self._scale, self._mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
-        self.start = np.zeros(len(signs) * (len(self._mean) + 1))
-        # The last gradient's size relative to its value: at a high cost, both may be tiny.
-        self.slope = np.inf
-
-    def as_map(self, flat: np.ndarray) -> LinearMap:
-        table = flat.reshape(len(self._signs), -1)
-        slopes = table[:, :-1] * self._scale
-        offset = table[:, -1] * self._BIAS_SCALE - slopes @ self._mean
-        return LinearMap(slopes.astype(np.float32), offset)
-
-    def __call__(self, flat: np.ndarray, cost: np.ndarray) -> tuple[float, np.ndarray]:
-        model, classes = self.as_map(flat), len(self._signs)
-
-        def chunk(x: np.ndarray, rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
-            sign = self._signs[:, rows].T
-            short = np.maximum(1 - sign * (x @ model.weights.T + model.offset), 0)
-            pull = -2 * cost[rows, None] * sign * short
-            loss = cost[rows] @ np.square(short).sum(axis=1)
-            return loss, pull.T.astype(x.dtype) @ x, pull.sum(axis=0)
-
-        loss, slopes, bias = 0.0, np.zeros(model.weights.shape, np.float32), np.zeros(classes)
-        for more_loss, more_slopes, more_bias in self._samples.map_chunks(chunk):
-            loss, bias = loss + more_loss, bias + more_bias
-            slopes += more_slopes
-        penalties = np.append(np.ones(len(self._mean)), self._BIAS_SCALE**2)
-        penalised = flat.reshape(classes, -1) * penalties
-        slopes = (slopes - np.outer(bias, self._mean)) * self._scale
-        gradient = (np.column_stack([slopes, bias * self._BIAS_SCALE]) + penalised).ravel()
-        value = loss + flat @ penalised.ravel() / 2
-        self.slope = np.linalg.norm(gradient) / np.sqrt(value)
-        return value, gradient
-
-
 def _solve_primal(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: np.ndarray
 ) -> LinearMap:
-    """L-BFGS, until the gradient has all but vanished."""
-    objective = _Primal(samples, signs, weights)
-    objective(objective.start, costs)
-    enough = _GRADIENT_TOLERANCE * objective.slope
+    """L-BFGS, in time linear in the samples and with no copy of them."""
+    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
+    penalties = np.append(np.ones(len(mean)), _BIAS_SCALE**2)
+    # Each gradient's size relative to its value: at a high cost, both may be tiny.
+    steepness = []
+
+    def as_map(flat: np.ndarray) -> LinearMap:
+        table = flat.reshape(len(signs), -1)
+        slopes = table[:, :-1] * scale
+        return LinearMap(slopes.astype(np.float32), table[:, -1] * _BIAS_SCALE - slopes @ mean)
+
+    def of_chunk(model: LinearMap, x: np.ndarray, rows: slice) -> tuple[np.ndarray, ...]:
+        short = np.maximum(1 - signs[:, rows].T * (x @ model.weights.T + model.offset), 0)
+        pull = -2 * costs[rows] * signs[:, rows] * short.T
+        return (costs[rows] @ np.square(short)).sum(), pull.astype(x.dtype) @ x, pull.sum(axis=1)
+
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        chunks = samples.map_chunks(partial(of_chunk, as_map(flat)))
+        loss, slopes, bias = reduce(lambda sums, more: tuple(map(np.add, sums, more)), chunks)
+        penalised = (flat.reshape(len(signs), -1) * penalties).ravel()
+        slopes = (slopes - np.outer(bias, mean)) * scale
+        gradient = np.column_stack([slopes, bias * _BIAS_SCALE]).ravel() + penalised
+        value = loss + flat @ penalised / 2
+        steepness.append(np.linalg.norm(gradient) / np.sqrt(value))
+        return value, gradient
 
     def stop_if_done(intermediate_result: OptimizeResult) -> None:
-        if objective.slope <= enough:
+        if steepness[-1] <= _GRADIENT_TOLERANCE * steepness[0]:
             raise StopIteration
 
+    start = np.zeros(len(signs) * len(penalties))
     options = {"maxiter": _MAX_STEPS, "maxfun": 2 * _MAX_STEPS, "ftol": 0, "gtol": 0}
     result = minimize(
-        objective,
-        objective.start,
-        (costs,),
-        "L-BFGS-B",
-        True,
-        callback=stop_if_done,
-        options=options,
+        objective, start, (), "L-BFGS-B", True, callback=stop_if_done, options=options
     )
     _warn_if_unfinished(result.nit)
-    return objective.as_map(result.x)
+    return as_map(result.x)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 GROUPS = DatasetOptions, MethodOptions, DetectorOptions, WorkOptions
 Data = Annotated[Path, Argument(metavar="DATA", help="A folder of labelled images, or a table.")]
 TESTING = "Folds and tests"
-Seed = Annotated[int, Option(metavar="N", help="Seeds the folds.", rich_help_panel=TESTING)]
+Seed = Annotated[int, Option(metavar="N", help="Seeds the folds.")]
 _WORDS = {"none": None, "null": None, "true": True, "yes": True, "false": False, "no": False}
 
 

@@ -85,7 +85,7 @@ def _find_viola_jones(picture: np.ndarray, min_face: float) -> list[Face]:
         if not path.exists():
             raise MienError(
                 f"OpenCV {cv2.__version__} comes without the cascade that viola-jones needs: "
-                "install another version, or choose another --detector."
+                "install opencv-contrib-python-headless in its place, or choose another --detector."
             )
         _local.cascade = cv2.CascadeClassifier(str(path))
     boxes = _local.cascade.detectMultiScale(picture, 1.1, 5, minSize=(round(min_face),) * 2)

@@ -83,6 +83,10 @@ class Measurement:
     columns: Sequence[Column]
     measure: Measure
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.columns, Sequence) and callable(self.measure)):
+            raise MienError("A Measurement takes a list of columns, and then a function.")
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)

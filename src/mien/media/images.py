@@ -111,7 +111,10 @@ def read_image(source: ImageLike, name: str = "") -> Image.Image:
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error
     except Exception as error:  # Pillow's decoders raise many types.
-        cause = getattr(error, "strerror", None) or f"the image cannot be decoded ({error})"
+        cause = (
+            getattr(error, "strerror", None)
+            or f"the image cannot be decoded ({str(error).strip()})"
+        )
         raise InputError(f"{name}: {cause}.") from error
 
 

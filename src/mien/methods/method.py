@@ -114,7 +114,13 @@ class Method:
         steps = [clone(step) for step in self.steps]
         for step in steps:
             samples = Samples.of(step.fit_transform(samples.dense()))
-        classifier = clone(self._own_classifier).set_params(random_state=seed)
+        classifier = clone(self._own_classifier)
+        seeds = [
+            name
+            for name in classifier.get_params()
+            if name in ("random_state", "voter__random_state")
+        ]
+        classifier.set_params(**dict.fromkeys(seeds, seed))
         return Fitted(steps, classifier.fit(samples, labels, groups, calibrated=calibrated))
 
     def check_memory(self, count: int, at_once: int = 1) -> None:
