@@ -16,7 +16,7 @@ from mien.jobs import log
 from mien.kernels import kernel
 
 # How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
-_MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
+_MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 5e-5
 _MAX_SWEEPS, _MAX_STEPS = 100, 20_000
 # The bias acts on every sample alike; shrinking its steps keeps the primal well conditioned.
 _BIAS_SCALE = 0.2
