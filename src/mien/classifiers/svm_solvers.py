@@ -16,7 +16,7 @@ from mien.jobs import log
 from mien.kernels import kernel
 
 # How far any margin may be from its optimum in the dual, and the gradient's share in the primal.
-_MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 5e-5
+_MARGIN_TOLERANCE, _GRADIENT_TOLERANCE = 0.005, 1e-4
 _MAX_SWEEPS, _MAX_STEPS = 100, 20_000
 # The bias acts on every sample alike; shrinking its steps keeps the primal well conditioned.
 _BIAS_SCALE = 0.2
@@ -110,27 +110,26 @@ def _solve_primal(
     samples: Samples, signs: np.ndarray, weights: np.ndarray, costs: np.ndarray
 ) -> LinearMap:
     """L-BFGS, in time linear in the samples and with no copy of them."""
-    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean
+    scale, mean = np.repeat(np.sqrt(weights), samples.widths), samples.mean.astype(np.float32)
     penalties = np.append(np.ones(len(mean)), _BIAS_SCALE**2)
     # Each gradient's size relative to its value: at a high cost, both may be tiny.
     steepness = []
 
-    def as_map(flat: np.ndarray) -> LinearMap:
+    def unpacked(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         table = flat.reshape(len(signs), -1)
-        slopes = table[:, :-1] * scale
-        return LinearMap(slopes.astype(np.float32), table[:, -1] * _BIAS_SCALE - slopes @ mean)
+        return (table[:, :-1] * scale).astype(np.float32), table[:, -1] * _BIAS_SCALE
 
-    def of_chunk(model: LinearMap, x: np.ndarray, rows: slice) -> tuple[np.ndarray, ...]:
-        short = np.maximum(1 - signs[:, rows].T * (x @ model.weights.T + model.offset), 0)
+    def of_chunk(slopes: np.ndarray, bias: np.ndarray, x: np.ndarray, rows: slice) -> tuple:
+        x -= mean  # It is a copy. Far from the origin, rounding would stall the search.
+        short = np.maximum(1 - signs[:, rows].T * (x @ slopes.T + bias), 0)
         pull = -2 * costs[rows] * signs[:, rows] * short.T
         return (costs[rows] @ np.square(short)).sum(), pull.astype(x.dtype) @ x, pull.sum(axis=1)
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        chunks = samples.map_chunks(partial(of_chunk, as_map(flat)))
+        chunks = samples.map_chunks(partial(of_chunk, *unpacked(flat)))
         loss, slopes, bias = reduce(lambda sums, more: tuple(map(np.add, sums, more)), chunks)
         penalised = (flat.reshape(len(signs), -1) * penalties).ravel()
-        slopes = (slopes - np.outer(bias, mean)) * scale
-        gradient = np.column_stack([slopes, bias * _BIAS_SCALE]).ravel() + penalised
+        gradient = np.column_stack([slopes * scale, bias * _BIAS_SCALE]).ravel() + penalised
         value = loss + flat @ penalised / 2
         steepness.append(np.linalg.norm(gradient) / np.sqrt(value))
         return value, gradient
@@ -145,4 +144,5 @@ def _solve_primal(
         objective, start, (), "L-BFGS-B", True, callback=stop_if_done, options=options
     )
     _warn_if_unfinished(result.nit)
-    return as_map(result.x)
+    slopes, bias = unpacked(result.x)
+    return LinearMap(slopes, bias - slopes @ mean.astype(float))
