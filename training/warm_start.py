@@ -50,7 +50,7 @@ def warm_start(network: nn.Module, path: Path, grey: np.ndarray, heads: Sequence
     exported = _convolutions(path)
 
     def take_over(layer: nn.Sequential, inputs: tuple[Tensor]) -> None:
-        convolution, norm = layer[:2]
+        convolution, norm = layer[0], layer[1]
         assert isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
         filters, bias = next(exported, (None, None))
         if filters is None:
