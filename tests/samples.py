@@ -24,6 +24,7 @@ RESTING = cv2.copyMakeBorder(
     *(4, 208, 92, 164),
     cv2.BORDER_REPLICATE,
 )
+OTHER_HEAD = RESTING[30:210, 140:310]
 CLASSES = ("anger", "happiness", "pain")
 MIEN = [sys.executable, "-m", "mien"]
 
@@ -68,6 +69,13 @@ def scene(*heads, size=(480, 640), shade=110):
         head = other[0] if other else HEAD
         canvas[top : top + len(head), left : left + head.shape[1]] = head
     return canvas
+
+
+def at_night():
+    """A head that is all but lost in a sensor's noise."""
+    grey = cv2.cvtColor(scene((200, 150)), cv2.COLOR_RGB2GRAY)
+    noise = np.random.default_rng(0).normal(0, 3, grey.shape)
+    return np.rint(0.03 * grey + noise).clip(0).astype(np.uint8)
 
 
 def write_clip(path, frames, rate=25, times=None, codec="libx264", prepare=None, **container):

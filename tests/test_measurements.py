@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from samples import ASTRONAUT, HEAD, PHOTO, run, save, scene, write_clip, write_table
+from samples import ASTRONAUT, HEAD, PHOTO, at_night, run, save, scene, write_clip, write_table
 from typer.testing import CliRunner
 
 import mien
@@ -137,13 +137,12 @@ def lit(gain, ground=0):
 
 GREY = cv2.cvtColor(PHOTO, cv2.COLOR_RGB2GRAY)
 OVAL = cv2.blur(cv2.ellipse(np.zeros((512, 512)), (224, 112), (46, 68), 0, 0, 360, 1, -1), (5, 5))
-NIGHT = lit(0.012)
 
 
 @pytest.mark.parametrize(
     "picture",
-    [lit(0.2 * OVAL, 255 * (1 - OVAL)), lit(0.06)],
-    ids=["backlit", "dim"],
+    [lit(0.2 * OVAL, 255 * (1 - OVAL)), lit(0.06), lit(np.linspace(-11, 14.6, 512).clip(0.1, 1))],
+    ids=["backlit", "dim", "half in shadow"],
 )
 def test_a_smile_is_read_in_poor_light(picture, recognizer):
     (face,) = recognizer.predict(picture)
@@ -170,7 +169,7 @@ def covered(top, bottom, shade):
         ),
         ("cut_off", PHOTO[:146]),
         ("cut_off", PHOTO[:, 203:]),
-        ("dark", NIGHT),
+        ("dark", at_night()),
         ("blurred", cv2.GaussianBlur(PHOTO, (0, 0), 5.5)),
         ("covered", covered(124, 176, (150, 190, 220))),
         ("covered", covered(86, 118, (20, 20, 20))),

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import ASTRONAUT, PHOTO, RESTING, frame_record, run, save, scene, write_clip
+from scipy.special import expit, logit
 
 import mien
 from mien.datasets.classes import EXPRESSIONS
@@ -101,8 +102,8 @@ def test_each_participant_is_judged_against_their_own_rest_in_any_recording(tmp_
     records += recording("b.mp4", 0.3, 0.3) + recording("c.mp4", 0.9, 0.9)
     study = mien.summarize(records, events=events, rest="rest")
     jokes = study.events.query("condition == 'joke'")["p_happiness"].tolist()
-    at_rest = 1 / (1 + np.exp(NEUTRAL_LEAD))
-    assert jokes == pytest.approx([0.85, at_rest, np.nan], abs=0.01, nan_ok=True)
+    above_rest = np.array([logit(0.3) - logit(0.01), 0, np.nan])
+    assert jokes == pytest.approx(expit(above_rest - NEUTRAL_LEAD), abs=0.001, nan_ok=True)
     assert study.notes == [
         "c.mp4: person 0 is not at rest in 'Rest', where p(happiness) is 0.90, and is left out."
     ]

@@ -16,7 +16,7 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 from playwright.sync_api import expect
-from samples import ASTRONAUT, HEAD, MIEN, PHOTO, class_folders, scene
+from samples import ASTRONAUT, HEAD, MIEN, PHOTO, at_night, class_folders, scene
 
 import mien
 from mien.web import create_app
@@ -200,7 +200,7 @@ def test_six_people_in_a_row_have_tags_apart_and_inside(page):
 
 
 def test_an_unreadable_face_shows_its_obstacle_and_no_label(page):
-    upload(page, PHOTO // 100, "night.png")
+    upload(page, at_night(), "night.png")
     expect(page.locator(".card h2")).to_have_text("Face 1: cannot be read (dark)")
     assert not page.locator(".card .fill").count()
 

@@ -18,13 +18,13 @@ from training.trainer import Run, load_trained
 # FER+'s raters call a great deal neutral, and FER2013's own labels know more fear and anger.
 FER2013_SHARE = 0.25
 OFFSETS = {
-    "neutral": 0.0,
-    "happiness": -0.2,
-    "surprise": 0.0,
-    "sadness": -0.3,
-    "anger": 0.0,
-    "disgust": 0.7,
-    "fear": 0.6,
+    "neutral": -0.74,
+    "happiness": -0.33,
+    "surprise": 0.26,
+    "sadness": -0.72,
+    "anger": 0.29,
+    "disgust": 1.18,
+    "fear": 0.83,
     "contempt": 0.5,
 }
 TEMPERATURE = 0.7

@@ -17,7 +17,7 @@ _ROWS, _COLUMNS = np.indices((450, 450))
 _HEAD = ((1.08 - np.hypot((_COLUMNS - 225) / 90, (_ROWS - 228) / 130)) * 8).clip(0, 1)
 _CHEEKS = np.s_[235:265, 180:270]
 DIM = 0.2
-EXPOSURES = (1, 0.5, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03)
+EXPOSURES = (1, 0.5, 0.2, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005)
 AT_EACH_END = 15
 
 
@@ -73,7 +73,7 @@ def exposure_rows(root: Path) -> Iterator[list[str]]:
             faces = largest_faces([against(14, exposure, read_grey(paths[each])) for each in end])
             readable = [face for face in faces if face and face.readable]
             cells += [len(readable), sum(face.label != "neutral" for face in readable)]
-        yield [f"{exposure:.0%}", *cells]
+        yield [f"{100 * exposure:g}%", *cells]
 
 
 def run(arguments: Namespace) -> None:

@@ -19,7 +19,7 @@ from mien.files.output import StrPath
 from mien.networks import bundled
 
 # The logit that a proposal needs to be checked, and the sum of both networks' for a face.
-PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 1.5
+PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 2.5
 # Hair, an ear or a brow can pass for a face, so this near to one, in its widths, more is needed.
 HEAD_REACH, FACE_LOGIT_ON_A_HEAD = 0.85, 7.0
 SMALLEST_FACE = 12

@@ -16,6 +16,8 @@ SMALLEST_SIDE, LARGEST_SIDE = 16, 36
 TYPICAL_SIDE = 24
 STRIDE = 8
 _GAMMA, _DIMMEST_HIGHLIGHT = 0.6, 20
+# A coarser level has fewer cells, and so fewer chances of a false face.
+_PER_HALVING = 0.5
 _BAND = 512
 _REACH = 32
 _NEAR = np.ones((3, 3), np.uint8)
@@ -77,8 +79,9 @@ def propose(
 ) -> list[Proposal]:
     """The squares that may hold a face, likeliest first."""
     found = []
-    for level, scale in _levels(picture, min_face):
+    for halvings, (level, scale) in enumerate(_levels(picture, min_face)):
         cells = _scan(level, network)
+        cells[..., 0] += _PER_HALVING * min(halvings, 3)
         logits = cells[..., 0].copy()
         rows, columns = ((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR))).nonzero()
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):

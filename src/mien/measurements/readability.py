@@ -13,7 +13,7 @@ SMALLEST_WIDTH = 30  # pixels
 GREATEST_YAW, GREATEST_PITCH = 55, 40  # degrees
 # In grey levels, as standard deviations over the face. Below the first, rounding has left too
 # little of any skin to read. Below the second, detail that the network misses was lost to noise.
-LEAST_CONTRAST, LOW_CONTRAST = 0.8, 6
+LEAST_CONTRAST, LOW_CONTRAST = 0.3, 6
 # From the surest to judge to the least sure: a dark face also looks blurred, and so on.
 OBSTACLES = ("small", "cut_off", "dark", "turned", "blurred", "covered")
 

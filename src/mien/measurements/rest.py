@@ -15,13 +15,15 @@ TYPICAL_REST = {
     "happiness": 0.1,
     "surprise": -0.6,
     "sadness": 0.8,
-    "anger": -0.3,
+    "anger": -0.2,
     "disgust": -0.7,
-    "fear": -0.3,
-    "contempt": 0.9,
+    "fear": -0.2,
+    "contempt": 0.8,
 }
 # This share of how a rest differs from that is taken off, and neutral then leads by this much.
-OWN_SHARE, NEUTRAL_LEAD = 0.5, 2.0
+OWN_SHARE, NEUTRAL_LEAD = 0.5, 2.1
+# A slight smile is the commonest thing that a rest brings out, and seldom a false one.
+SMILE_BONUS = 0.5
 # Many resting faces look somewhat sad or cross, but hardly any looks happy.
 MOST_AT_REST, MOST_HAPPINESS_AT_REST = 0.8, 0.5
 # Records keep six decimals.
@@ -56,6 +58,7 @@ class Rest:
         # A median, so that a blink or a word in a clip counts for nothing.
         own = np.median(np.log(probabilities.clip(_LEAST_PROBABILITY)), axis=0)
         offsets = OWN_SHARE * (np.array([TYPICAL_REST.get(name, 0) for name in classes]) - own)
+        offsets += SMILE_BONUS * (np.array(classes) == "happiness")
         neutral = classes.index(NEUTRAL)
         offsets[neutral] = np.delete(own + offsets, neutral).max() + NEUTRAL_LEAD - own[neutral]
         return cls(tuple(offsets.tolist()))
