@@ -15,7 +15,17 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-GROUPS = ("finding", "expressions", "rest", "light", "groups", "readability", "actions", "methods")
+GROUPS = (
+    "finding",
+    "expressions",
+    "rest",
+    "light",
+    "groups",
+    "people",
+    "readability",
+    "actions",
+    "methods",
+)
 
 
 def main() -> None:

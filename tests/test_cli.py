@@ -104,6 +104,18 @@ def test_resuming_goes_on_within_a_long_video(tmp_path):
     assert output.read_text() == (tmp_path / "whole.csv").read_text().replace(",ok,", ",OK,", 1)
 
 
+def test_looks_are_kept_only_while_their_video_is_unfinished(tmp_path):
+    def stored():
+        return b"".join(path.read_bytes() for path in tmp_path.iterdir())
+
+    with resumable(tmp_path / "r.csv", RESULTS, {}, resume=False) as output:
+        output.set_bookmark("first look")
+        output.set_bookmark("second look")
+        assert b"second look" in stored() and b"first look" not in stored()
+        output.finish_unit()
+        assert b"look" not in stored()
+
+
 def test_two_runs_cannot_share_an_output(tmp_path):
     with resumable(tmp_path / "r.csv", RESULTS, {}, resume=False):
         assert "Another run" in run("predict", ASTRONAUT, "-o", tmp_path / "r.csv", code=2).stderr

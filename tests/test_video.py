@@ -1,17 +1,13 @@
 import av
 import numpy as np
 import pytest
-from samples import HEAD, PHOTO, run, scene, write_clip
+from samples import PHOTO, run, scene, write_clip
 
 from mien.media.images import read_grey
 from mien.media.video import read_frames
 
 SMALL = (240, 320)
 STILL = scene((70, 30), size=SMALL)
-
-
-def people(records):
-    return [record["person"] for record in records if record["status"] == "ok"]
 
 
 def watch(recognizer, tmp_path, frames, **options):
@@ -58,39 +54,6 @@ def test_fps_chooses_frames(recognizer, tmp_path):
         20,
         25,
     ]
-
-
-@pytest.mark.parametrize(("gap", "after"), [(10, 0), (70, 1)])
-def test_a_short_gap_keeps_the_person_and_a_long_one_does_not(gap, after, recognizer, tmp_path):
-    records = watch(recognizer, tmp_path, [STILL] * 10 + [scene(size=SMALL)] * gap + [STILL] * 20)
-    assert [r["status"] for r in records[10 : 10 + gap]] == ["no_face"] * gap
-    assert set(people(records[10 + gap :])) == {after} and len(people(records)) >= 20
-
-
-def test_a_newcomer_is_picked_up_within_half_a_second(recognizer, tmp_path):
-    records = watch(
-        recognizer, tmp_path, [scene((40, 100))] * 11 + [scene((40, 100), (400, 120))] * 25
-    )
-    first = next(record for record in records if record["person"] == 1)
-    assert first["frame"] <= 11 + 12 and all((r["x"] > 300) == r["person"] for r in records)
-
-
-@pytest.mark.parametrize(("step", "apart"), [(4, 0), (8, 0), (8, 40), (14, 10)])
-def test_two_people_crossing_keep_their_numbers(step, apart, recognizer, tmp_path):
-    other = HEAD[:, ::-1] // 4 * 3
-    frames = [scene((450 - x, 120 + apart, other), (20 + x, 120)) for x in range(0, 430, step)]
-    records = watch(recognizer, tmp_path, frames)
-    start, end = (
-        {r["person"]: r["x"] > 300 for r in records if r["frame"] == n}
-        for n in (0, len(frames) - 1)
-    )
-    assert len(start) == 2 and end == {person: not right for person, right in start.items()}
-
-
-def test_a_cut_does_not_hand_a_number_on(recognizer, tmp_path):
-    elsewhere = np.ascontiguousarray(PHOTO[272:, :320])
-    elsewhere[30:210, 70:240] = HEAD
-    assert people(watch(recognizer, tmp_path, [STILL] * 8 + [elsewhere] * 8)) == [0] * 8 + [1] * 8
 
 
 def test_no_face_at_all(recognizer, tmp_path):

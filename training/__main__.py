@@ -18,6 +18,7 @@ STEPS = {
     "expression": "train the expression network on the teacher's labels",
     "robustness": "tune the expression network for poor light and real covers",
     "calibration": "write the expression network to WORK/networks",
+    "looks": "find what all heads share, for telling people apart",
     "ship": "replace the package's networks with those in WORK/networks",
 }
 

@@ -37,11 +37,16 @@ class Checkpoint(NamedTuple):
 class GrowingFile:
     """The unfinished output. Its journal holds the settings, and then a line for each checkpoint.
 
-    What lies past the last checkpoint is cut off on resuming, and made again.
+    What lies past the last checkpoint is cut off on resuming, and made again. A bookmark may be
+    large, and tells of people's looks, so it is erased by the next checkpoint: only the journal's
+    first `settled` bytes stay.
     """
 
-    def __init__(self, stream: BinaryIO, journal: BinaryIO, checkpoint: Checkpoint) -> None:
+    def __init__(
+        self, stream: BinaryIO, journal: BinaryIO, checkpoint: Checkpoint, settled: int
+    ) -> None:
         self._stream, self._journal, self.checkpoint = stream, journal, checkpoint
+        self._settled = settled
 
     def lines(self) -> list[bytes]:
         """What the interrupted run wrote."""
@@ -65,8 +70,10 @@ class GrowingFile:
     def _save(self, done: int, failed: int, bookmark: Any) -> None:
         self._stream.flush()
         self.checkpoint = Checkpoint(self._stream.tell(), done, failed, bookmark)
-        self._journal.write(json.dumps(self.checkpoint).encode() + b"\n")
+        self._journal.truncate(self._settled)
+        written = self._journal.write(json.dumps(self.checkpoint).encode() + b"\n")
         self._journal.flush()
+        self._settled += 0 if bookmark else written
 
 
 def fingerprint(path: StrPath | None) -> str | None:
@@ -94,7 +101,7 @@ def stamps(paths: Iterable[StrPath]) -> str:
 
 
 def _recover(journal: Path, partial: Path, settings: Mapping[str, Any]) -> tuple[Checkpoint, int]:
-    """The last checkpoint within the partial output, and the journal's length up to it."""
+    """The last checkpoint within the partial output, and the journal's settled length."""
     last, length = Checkpoint(), partial.stat().st_size
     with journal.open("rb") as lines:
         header = lines.readline()
@@ -105,7 +112,8 @@ def _recover(journal: Path, partial: Path, settings: Mapping[str, Any]) -> tuple
             for line in lines:
                 if not line.endswith(b"\n") or Checkpoint(*json.loads(line)).length > length:
                     break
-                last, logged = Checkpoint(*json.loads(line)), logged + len(line)
+                last = Checkpoint(*json.loads(line))
+                logged += 0 if last.bookmark else len(line)
         except (ValueError, TypeError) as error:
             raise MienError(
                 f"{journal} is damaged or out of date: delete {partial} to start again."
@@ -158,11 +166,13 @@ def resumable(
             log.info("Resuming %s: %d done.", path, checkpoint.done)
         keep_mode(path, partial)
         with partial.open("a+b") as stream, journal.open("ab") as lines:
-            lines.truncate(logged)
             stream.truncate(checkpoint.length)
             stream.seek(checkpoint.length)
             if not logged:
-                lines.write(json.dumps(settings).encode() + b"\n")
+                lines.truncate(0)
+                logged = lines.write(json.dumps(settings).encode() + b"\n")
                 lines.flush()
-            yield GrowingFile(stream, lines, checkpoint)
+            output = GrowingFile(stream, lines, checkpoint, logged)
+            output.set_bookmark(checkpoint.bookmark)  # In place of any later ones.
+            yield output
         publish(partial, path, kind)
