@@ -27,9 +27,9 @@ def study_of(tmp_path):
 def test_means_are_over_readable_time_and_coverage_is_of_the_event(study_of):
     table = study_of("onset,offset,condition\n0.75,1.75,a\n1.5,2.5,b\n2,3,c\n1,9,d\n").events
     leading = (
-        "file person participant condition onset offset coverage p_neutral p_happiness p_sadness"
+        "file person participant condition onset offset coverage left_out p_neutral p_happiness"
     )
-    assert list(table) == [*leading.split(), "valence", "action_smile"]
+    assert list(table) == [*leading.split(), "p_sadness", "valence", "action_smile"]
     assert table["coverage"].tolist() == [1, 0.5, 0, 0.125]
     assert np.allclose(table["valence"], [0.65, 0.8, np.nan, 0.8], equal_nan=True)
 
@@ -170,15 +170,6 @@ def test_a_baseline_that_is_no_rest_or_is_absent_is_named(study_of):
         study_of(events, RECORDS + OTHER, baseline="rset")
 
 
-def test_a_second_face_is_not_counted_as_a_participant(study_of):
-    records = RECORDS + [
-        frame_record(n, 0.0, file="rec/P01.mp4", person=1, width=50) for n in range(9)
-    ]
-    events = "onset,offset,condition\n0,2,a\n"
-    assert "--one-person" in study_of(events, records).statistics.left_out()[0][1]
-    assert study_of(events, records, one_person=True).conditions["participants"][0] == 1
-
-
 def test_a_planted_difference_is_found_as_scipy_finds_it(tmp_path):
     records, events = generated_study(24, effect=0.05)
     study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events))
@@ -216,7 +207,7 @@ def test_with_shuffled_conditions_one_test_in_twenty_is_significant(tmp_path):
 def test_time_courses_are_locked_to_each_onset(tmp_path):
     records, events = generated_study(12, effect=0.4)
     study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events), baseline="rest")
-    times, estimate = study.statistics.time_courses(study)["funny"]
+    times, estimate = study.statistics.time_courses(study.sittings())["funny"]
     smile = estimate.mean[:, -1]
     assert np.allclose(smile[times > 0.1], 0.4, atol=0.05) and np.allclose(
         smile[times < -0.1], 0, atol=0.05

@@ -98,20 +98,6 @@ def test_every_recording_gets_a_row_with_its_damage():
     ]
 
 
-def test_one_person_is_joined_and_passers_by_are_left_out():
-    def track(person, frames, **box):
-        return [frame_record(n, 0.9, person=person, **box) for n in frames]
-
-    own = track(0, range(20)) + track(2, range(50, 80), x=70) + track(4, range(110, 120), x=40)
-    behind = track(1, range(5, 15), x=400)
-    walking = [frame_record(n, 0.9, person=3, x=25 * (n - 85)) for n in range(85, 105)]
-    study = mien.summarize(
-        own + behind + walking + track(5, range(30, 40), width=45), one_person=True
-    )
-    assert [(row["person"], row["seconds_seen"]) for row in study.totals] == [(0, 6)]
-    assert "person 1, 3, 5 was taken for someone else" in study.notes[0]
-
-
 def test_results_of_the_first_release_are_judged_by_its_rule():
     level = {"left_eye_x": 0, "left_eye_y": 0, "left_mouth_x": 5, "left_mouth_y": 40}
     eyes_apart_and_width = [(40, 100), (40, 39), (15, 100), (40, 100)]

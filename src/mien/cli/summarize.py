@@ -22,7 +22,7 @@ def summarize(
         str | None, Option(metavar="CONDITION", help="Add each measure's change from this one.")
     ] = None,
     one_person: Annotated[
-        bool, Option("--one-person", help="Join a participant's tracks; leave passers-by out.")
+        bool, Option("--one-person", help="Keep only the one who fills most of the picture.")
     ] = False,
     frames: Annotated[
         Path | None, Option(metavar="FILE", help="Write each frame's values and condition.")

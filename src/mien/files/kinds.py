@@ -145,7 +145,7 @@ SUMMARY = OutputKind(
             "file|person|first_seen|last_seen|seconds_seen|readable_share",
             "relative_to_neutral|length|coverage|damage",
         ),
-        Layout.of("file|person|participant|condition|onset|offset|coverage"),
+        Layout.of("file|person|participant|condition|onset|offset|coverage", "left_out|seat"),
         Layout.of("file|person|length, s|seen, s|coverage %", "remark"),
         Layout.of("participant|person|condition|onset|offset|coverage %"),
     ),

@@ -99,7 +99,7 @@ def plot_time_course(
     >>> mien.reports.plot_time_course(study).savefig("plot.pdf")
     """
     index = _measure_index(study, measure)
-    courses = study.statistics.time_courses(study) if courses is None else courses
+    courses = study.statistics.time_courses(study.sittings()) if courses is None else courses
     colours = dict(zip(study.statistics.conditions, plotting.colours(), strict=False))
     figure, axes = canvas(NARROW, 2.1)
     axes.axvline(0, color=GREY, linewidth=0.8)
@@ -249,18 +249,18 @@ def plot_overview(recordings: Sequence[Recording], classes: Sequence[str], end: 
 
 
 @styled
-def plot_places(timelines: Sequence[Timeline]) -> Figure:
-    """Where each person was in the picture: their usual box, and the path of its centre."""
+def plot_places(recording: Recording) -> Figure:
+    """Where each person mostly was in the picture, and in grey those who were passed over."""
     figure, axes = canvas(NARROW, 2.4)
-    for timeline, colour in zip(timelines, plotting.colours(), strict=False):
-        boxes = np.nan_to_num(timeline.boxes[timeline.seen])
-        x, y, width, height = np.median(boxes, axis=0)
-        centres = (boxes[:, :2] + boxes[:, 2:] / 2)[:: len(boxes) // 200 + 1]
-        axes.plot(*centres.T, color=colour, linewidth=0.8)
-        axes.add_patch(Rectangle((x, y), width, height, fill=False, color=colour))
-        axes.text(x, y, str(timeline.person), color=colour, va="bottom", weight="bold")
+    for each, colour in zip(recording.cast.everyone, plotting.colours(), strict=False):
+        is_passed_over = each.person in recording.cast.passed_over
+        colour, line = (GREY, ":") if is_passed_over else (colour, "-")
+        x, y, half = each.centre.real, each.centre.imag, each.width / 2
+        box = (x - half, y - half), each.width, each.width
+        axes.add_patch(Rectangle(*box, fill=False, color=colour, linestyle=line))
+        axes.text(x, y, str(each.person), color=colour, ha="center", va="center", weight="bold")
     axes.update_datalim([(0, 0)])
-    axes.margins(0.12)
+    axes.autoscale()
     axes.set(aspect="equal", xlim=(0, None), ylim=(0, None), xlabel="x, pixels", ylabel="y, pixels")
     axes.invert_yaxis()
     return figure

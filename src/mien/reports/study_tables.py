@@ -9,6 +9,7 @@ from mien.measurements.actions import ACTION_PREFIX
 from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.reports.table import Table, p_value, percent
 from mien.studies.event_table import CHANGE
+from mien.studies.recording import Recording
 from mien.studies.study import Study
 from mien.studies.timeline import Episode
 
@@ -117,6 +118,19 @@ def differences(study: Study) -> Table:
 
 def left_out(study: Study) -> Table:
     return Table(["who", "why"], study.statistics.left_out())
+
+
+def people(recording: Recording) -> Table:
+    """Who each number of the results was taken for."""
+    parts = {person: f"passed over: {why}" for person, why in recording.cast.passed_over.items()}
+    for participant, seat, _, timeline, is_sure in recording.sittings:
+        if timeline and is_sure:
+            parts[timeline.person] = f"{participant}, in seat {seat}" if seat else participant
+    rows = [
+        [str(each.person), f"{each.seconds:.1f}", parts.get(each.person, "stays in view")]
+        for each in recording.cast.everyone
+    ]
+    return Table(["person", "seen, s", "who"], rows)
 
 
 def episodes(listed: Sequence[Episode]) -> Table:

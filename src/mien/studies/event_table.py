@@ -9,18 +9,22 @@ import pandas as pd
 from mien.files.times import check_are_seconds
 from mien.studies.events import Event
 from mien.studies.matching import Schedule
-from mien.studies.recording import Loader, Recording, resting_note
+from mien.studies.recording import Loader, Recording, Sitting, resting_note
 
 CHANGE = "_change"
 DECIMALS = 6
 LEADING = ("file", "person", "participant", "condition", "onset", "offset", "coverage")
+SEAT, LEFT_OUT, SEVERAL_PEOPLE = "seat", "left_out", "several_people"
 
 
 class _Block(NamedTuple):
-    """One person in one recording, with a row for each event. Nobody's `person` is None."""
+    """One sitting's means, with a row for each event. Nobody's `person` is None."""
 
     file: str
     person: int | None
+    owner: object
+    is_sure: bool
+    events: list[Event]
     seconds: np.ndarray
     means: np.ndarray
 
@@ -40,8 +44,7 @@ class EventTable:
         self.extras = list(dict.fromkeys(name for event in events for name in event.extras))
         self.baseline = None if baseline is None else schedule.condition(baseline)
         self.notes, self._longest = [*schedule.notes], 0.0
-        # The recordings in whose events more than one person could be read.
-        self.crowded: set[str] = set()
+        self.has_seats = any(event.seat for event in events)
         self._blocks: list[_Block] = []
         self._resting: dict[object, np.ndarray] = {}
 
@@ -64,27 +67,26 @@ class EventTable:
                 f"{file}: its events end at {offsets.max():g} of {recording.length:.0f} s, so "
                 "check that their times are seconds."
             )
-        blocks = [_Block(file, t.person, *t.means(onsets, offsets)) for t in recording.timelines]
-        if sum(block.seconds.any() for block in blocks) > 1:
-            self.crowded.add(file)
+        self._blocks += [self._block(file, sitting) for sitting in recording.sittings]
+
+    def _block(self, file: str, sitting: Sitting) -> _Block:
+        timeline, events = sitting.timeline, sitting.events
         nothing = np.zeros(len(events)), np.full((len(events), len(self.measures)), np.nan)
-        self._blocks += blocks or [_Block(file, None, *nothing)]
+        means = timeline.means(*bounds(events)) if timeline else nothing
+        person = timeline.person if timeline else None
+        return _Block(file, person, sitting.owner, sitting.is_sure, events, *means)
 
-    def _owner(self, file: str, person: int | None) -> object:
-        """Whose baseline a person has: the participant's, unless it is unclear who that is."""
-        return (file, person) if file in self.crowded else self.schedule.participants[file]
-
-    def resting(self, file: str, person: int | None) -> np.ndarray:
-        """Each measure's mean in this person's baseline events, or NaN."""
-        return self._resting.get(self._owner(file, person), np.full(len(self.measures), np.nan))
+    def resting(self, owner: object) -> np.ndarray:
+        """Each measure's mean in the baseline events of a sitting's owner, or NaN."""
+        return self._resting.get(owner, np.full(len(self.measures), np.nan))
 
     def _find_baselines(self) -> None:
         found: dict[object, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
-        for file, person, seconds, means in self._blocks:
-            at_rest = [event.condition == self.baseline for event in self.schedule.events[file]]
+        for *_, owner, _, events, seconds, means in self._blocks:
+            at_rest = [event.condition == self.baseline for event in events]
             if seconds.any():
                 kept = at_rest & (seconds > 0)
-                found[self._owner(file, person)].append((seconds[kept], means[kept]))
+                found[owner].append((seconds[kept], means[kept]))
         for owner, pieces in found.items():
             seconds, means = map(np.concatenate, zip(*pieces, strict=True))
             who = f"{owner[0]}: person {owner[1]}" if isinstance(owner, tuple) else str(owner)
@@ -103,23 +105,26 @@ class EventTable:
             check_are_seconds(f"{self.schedule.table}, for {file}", intervals, self._longest)
         if self.baseline is not None:
             self._find_baselines()
-        rows = [(block, e) for block in self._blocks for e in self.schedule.events[block.file]]
+        rows = [(block, e) for block in self._blocks for e in block.events]
         onsets, offsets = bounds([event for _, event in rows])
         seconds = np.concatenate([block.seconds for block in self._blocks])
         means = np.concatenate([block.means for block in self._blocks])
         leading = (
             [block.file for block, _ in rows],
             pd.array([block.person for block, _ in rows], "Int64"),
-            [self.schedule.participants[block.file] for block, _ in rows],
+            [event.participant for _, event in rows],
             [event.condition for _, event in rows],
             onsets,
             offsets,
             (seconds / (offsets - onsets).clip(1e-9)).clip(0, 1).round(4),
         )
         columns = dict(zip(LEADING, leading, strict=True))
-        rests = [self.resting(block.file, block.person) for block in self._blocks]
+        columns[LEFT_OUT] = [None if block.is_sure else SEVERAL_PEOPLE for block, _ in rows]
+        rests = [self.resting(block.owner) for block in self._blocks]
         rest = np.repeat(rests, [len(block.seconds) for block in self._blocks], axis=0)
         columns |= self.measure_columns(means, rest)
+        if self.has_seats:
+            columns[SEAT] = np.array([event.seat for _, event in rows], object)
         columns |= {name: [event.extras.get(name) for _, event in rows] for name in self.extras}
         return pd.DataFrame(columns)
 

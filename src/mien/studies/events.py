@@ -5,17 +5,20 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mien.datasets.classes import identifier
 from mien.datasets.label_table import PERSON_HEADINGS
 from mien.errors import InputError
 from mien.files import times
-from mien.files.tables import Header, is_blank, read_header, read_rows
+from mien.files.tables import Header, is_blank, is_missing, read_header, read_rows
 from mien.jobs import log
 from mien.studies import bids
+from mien.studies.cast import SIDES, Seat
 
 SYNONYMS = times.HEADINGS | {
     "condition": "trial_type cond",
     "file": "filename filepath path recording",
     "participant": PERSON_HEADINGS,
+    "seat": "",
 }
 
 
@@ -28,6 +31,7 @@ class Event(NamedTuple):
     onset: float
     offset: float
     extras: dict[str, str | None]
+    seat: Seat | None = None
 
 
 def read_events(path: Path, recordings: Sequence[str], taken: Collection[str]) -> list[Event]:
@@ -121,9 +125,22 @@ def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
                 None if is_blank(condition) else condition,
                 *times.interval(cells, where, decimal_comma),
                 {name: _carried(cells[column], decimal_comma) for column, name in extras.items()},
+                _seat(cells.get("seat", ""), where),
             )
         )
     return events
+
+
+def _seat(cell: str, where: str) -> Seat | None:
+    if is_missing(cell):
+        return None
+    if (seat := identifier(cell)) in SIDES:
+        return seat
+    if not (seat.isdecimal() and int(seat)):
+        raise InputError(
+            f"{where}: the seat '{cell}' is neither a number from 1 nor left or right."
+        )
+    return int(seat)
 
 
 def _extra_columns(header: Header, taken: Collection[str]) -> dict[str, str]:

@@ -3,18 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from mien.studies.event_table import DECIMALS, EventTable, bounds
+from mien.studies.event_table import DECIMALS, SEAT, EventTable, bounds
+from mien.studies.recording import Sitting
 from mien.studies.timeline import Timeline
 
 OWN_COLUMNS = ("frame", "time", "readable", "time_in_event")
 
 
-def frames_of(timeline: Timeline, table: EventTable | None) -> pd.DataFrame:
+def frames_of(timeline: Timeline) -> pd.DataFrame:
+    """A row for each frame."""
+    values = dict(zip(timeline.measures, timeline.values.T.round(DECIMALS), strict=True))
+    return pd.DataFrame(_leading(timeline, np.arange(len(timeline.times))) | values)
+
+
+def frames_in_events(timeline: Timeline, sitting: Sitting, table: EventTable) -> pd.DataFrame:
     """A row for each frame and each event that it begins in, or one row if there is none."""
-    if table is None:
-        values = dict(zip(timeline.measures, timeline.values.T.round(DECIMALS), strict=True))
-        return pd.DataFrame(_leading(timeline, np.arange(len(timeline.times))) | values)
-    events = table.schedule.events[timeline.file]
+    events = sitting.events
     onsets, offsets = bounds(events)
     frame, event = _pairs(timeline.times, onsets, offsets)
 
@@ -22,16 +26,17 @@ def frames_of(timeline: Timeline, table: EventTable | None) -> pd.DataFrame:
         return np.array([*values, None], object)[event]
 
     onset = np.append(onsets, np.nan)[event]
-    rest = table.resting(timeline.file, timeline.person)
+    rest = table.resting(sitting.owner)
     return pd.DataFrame(
         _leading(timeline, frame)
         | {
-            "participant": table.schedule.participants[timeline.file],
+            "participant": sitting.participant,
             "condition": of_event([each.condition for each in events]),
             "onset": onset,
             "time_in_event": (timeline.times[frame] - onset).round(DECIMALS),
         }
         | table.measure_columns(timeline.values[frame], rest)
+        | ({SEAT: sitting.seat} if table.has_seats else {})
         | {name: of_event([each.extras.get(name) for each in events]) for name in table.extras}
     )
 

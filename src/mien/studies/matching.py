@@ -11,17 +11,26 @@ from mien.datasets.label_table import PICTURED_HEADINGS
 from mien.errors import InputError, MienError, known_name
 from mien.media import is_video
 from mien.studies import bids
+from mien.studies.cast import Seat
 from mien.studies.events import Event
 
 
 class Schedule(NamedTuple):
-    """Each recording's events and participant, and the table's names that fit no recording."""
+    """Each recording's events, each with its participant, and the names that fit no recording.
+
+    `defaults` has the participant that each recording is named after.
+    """
 
     table: str
     events: dict[str, list[Event]]
-    participants: dict[str, str]
+    defaults: dict[str, str]
     unmatched: list[str]
     notes: list[str]
+
+    def seats(self, file: str) -> dict[str, Seat | None]:
+        """The seat of each of a recording's participants."""
+        seats = {event.participant: event.seat for event in self.events[file]}
+        return seats or {self.defaults[file]: None}
 
     @property
     def conditions(self) -> list[str]:
@@ -116,26 +125,49 @@ def _check_no_hidden_participant(events: Sequence[Event], index: _Index, table: 
                 )
 
 
+def _with_participants(
+    events: list[Event], default: str, spelling: dict[str, str], where: str
+) -> list[Event]:
+    """One recording's events, of which each seat's are one participant's."""
+    if len({isinstance(event.seat, int) for event in events if event.seat}) > 1:
+        raise InputError(f"{where} has seats both by number and by side, so use one of these.")
+    if len({event.seat is None for event in events}) > 1:
+        raise InputError(f"{where} has events with a seat and without, so give each one its seat.")
+    named: dict[Seat | None, str] = {}
+    for event in filter(lambda event: event.participant, events):
+        participant = spelling.setdefault(identifier(event.participant), event.participant)
+        if named.setdefault(event.seat, participant) != participant:
+            raise InputError(
+                f"{where} has two participants, {named[event.seat]} and {participant}, so give "
+                "each their own number, or left and right, in a column 'seat'."
+            )
+    if len({*named.values()}) < len(named):
+        raise InputError(f"{where} has one participant in two seats.")
+    return [
+        e._replace(participant=named.get(e.seat, f"{default} seat {e.seat}" if e.seat else default))
+        for e in events
+    ]
+
+
 def schedule(events: Sequence[Event], files: Sequence[str], table: str) -> Schedule:
-    index, participants = _Index(files, table), _default_participants(files)
-    found = {name: index.find(name) for name in {e.file or e.participant for e in events} if name}
+    index, defaults = _Index(files, table), _default_participants(files)
+    # Those who share a recording are not what it is named after.
+    names = [event.file or ("" if event.seat else event.participant) for event in events]
+    if len(files) > 1 and any(e.seat and e.participant and not e.file for e in events):
+        raise InputError(f"{table}: with 'seat' and 'participant', it needs the column 'file' too.")
+    found = {name: index.find(name) for name in {*names} if name}
     _check_one_path_each(found, table)
     _check_no_hidden_participant(events, index, table)
     conditions = one_spelling(event.condition for event in events if event.condition)
     by_file: dict[str, list[Event]] = {file: [] for file in files}
-    named: dict[str, str] = {}
-    spelling: dict[str, str] = {}
-    for event in events:
-        name = event.file or event.participant
+    for event, name in zip(events, names, strict=True):
         for file in filter(None, [found[name]] if name else files):
             by_file[file].append(event._replace(condition=conditions.get(event.condition or "")))
-            if not event.participant:
-                continue
-            participant = spelling.setdefault(identifier(event.participant), event.participant)
-            if named.setdefault(file, participant) != participant:
-                raise InputError(
-                    f"{table}: {file} has two participants, {named[file]} and {participant}."
-                )
+    spelling: dict[str, str] = {}
+    by_file = {
+        file: _with_participants(own, defaults[file], spelling, f"{table}: {file}")
+        for file, own in by_file.items()
+    }
     unmatched = sorted(name for name, file in found.items() if file is None)
     if not any(by_file.values()):
         raise InputError(
@@ -144,4 +176,4 @@ def schedule(events: Sequence[Event], files: Sequence[str], table: str) -> Sched
         )
     notes = [f"There are events for '{name}', but no such recording." for name in unmatched]
     notes += [f"The conditions {note}" for note in spelling_notes(conditions)]
-    return Schedule(table, by_file, participants | named, unmatched, notes)
+    return Schedule(table, by_file, defaults, unmatched, notes)

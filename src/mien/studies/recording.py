@@ -1,14 +1,18 @@
 """One recording's rows as timelines: how long each frame lasts, and who is in it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mien.errors import InputError
 from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.rest import Rest
+from mien.studies.cast import Cast, Seat
 from mien.studies.checking import BOX, DURATION, FRAME, MEASURES, PERSON, READABLE, TIME
-from mien.studies.participant import participant_tracks
+from mien.studies.events import Event
+from mien.studies.matching import Schedule
 from mien.studies.store import Store
 from mien.studies.timeline import Timeline, measure_names
 
@@ -16,6 +20,24 @@ from mien.studies.timeline import Timeline, measure_names
 Rests = dict[tuple[str, int], Rest | str]
 
 _SHORTEST_FRAME = 1e-3
+
+
+class Sitting(NamedTuple):
+    """One participant's events in one recording, and a timeline that is or may be theirs."""
+
+    participant: str
+    seat: Seat | None
+    events: list[Event]
+    timeline: Timeline | None
+    is_sure: bool
+
+    @property
+    def owner(self) -> object:
+        """Whose rest and baseline it shares: the participant's, if that is surely who it is."""
+        timeline = self.timeline
+        return (
+            self.participant if self.is_sure or not timeline else (timeline.file, timeline.person)
+        )
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,8 @@ class Recording:
     length: float
     damage: str | None
     timelines: list[Timeline]
+    cast: Cast
+    sittings: list[Sitting]
     notes: list[str]
 
 
@@ -63,6 +87,7 @@ class Loader:
     store: Store
     smoothing: float
     one_person: bool
+    schedule: Schedule | None = None
     rests: Rests | None = None
 
     @property
@@ -84,8 +109,25 @@ class Loader:
         rows, message = self.store.rows_of(file), self.store.errors.get(file)
         damage = None if message is None else message.removeprefix(f"{file}: ") or "it failed."
         notes = [f"{file} is incomplete: {damage}"] if damage else []
-        if not len(rows):
-            return Recording(file, 0, 0, damage, [], notes)
+        timelines, start, length = self._timelines(file, rows, damage) if len(rows) else ([], 0, 0)
+        if len(rows) and not timelines:
+            notes.append(f"{file}: nobody was seen.")
+        seats = self.schedule.seats(file) if self.schedule else {}
+        taken = [*filter(None, seats.values())]
+        cast = Cast.of(timelines, taken, self.one_person)
+        if seats or self.one_person:
+            notes += [f"{file}: {note}." for note in cast.notes(taken)]
+        if self.one_person:
+            timelines = [each for each in timelines if each.person not in cast.passed_over]
+        if self.rests is not None:
+            timelines = [_against_rest(each, self.rests, cast, notes) for each in timelines]
+        sittings = [*_sittings(self.schedule, file, cast, timelines)] if self.schedule else []
+        return Recording(file, start, length, damage, timelines, cast, sittings, notes)
+
+    def _timelines(
+        self, file: str, rows: np.ndarray, damage: str | None
+    ) -> tuple[list[Timeline], float, float]:
+        """Each person's, and the start and the length of what was analysed."""
         times, firsts = np.unique(rows[:, TIME], return_index=True)
         durations = rows[firsts, DURATION]
         if np.isnan(durations).any():
@@ -95,18 +137,8 @@ class Loader:
         clock = np.column_stack([times, durations, rows[firsts, FRAME]])
         length = float(times[-1] + durations[-1] - times[0])
         tracks = _tracks(file, rows)
-        if self.one_person and tracks:
-            own = participant_tracks(tracks, float(np.median(durations)))
-            if len(own) < len(tracks):
-                passing = ", ".join(str(person) for person in tracks if person not in own)
-                notes.append(f"{file}: person {passing} was taken for someone else, and left out.")
-            tracks = {0: np.concatenate([tracks[person] for person in reversed(own)])}
-        if not tracks:
-            notes.append(f"{file}: nobody was seen.")
         timelines = [self._timeline(file, *each, clock, length, damage) for each in tracks.items()]
-        if self.rests is not None:
-            timelines = [_against_rest(timeline, self.rests, notes) for timeline in timelines]
-        return Recording(file, float(times[0]), length, damage, timelines, notes)
+        return timelines, float(times[0]), length
 
     def _timeline(
         self,
@@ -158,10 +190,26 @@ def _tracks(file: str, rows: np.ndarray) -> dict[int, np.ndarray]:
     return dict(zip(map(int, people), np.split(rows, starts[1:]), strict=False))
 
 
-def _against_rest(timeline: Timeline, rests: Rests, notes: list[str]) -> Timeline:
+def _sittings(
+    schedule: Schedule, file: str, cast: Cast, timelines: list[Timeline]
+) -> Iterator[Sitting]:
+    seats, by_person = schedule.seats(file), {each.person: each for each in timelines}
+    is_sure = not cast.doubt_about([*filter(None, seats.values())])
+    for participant, seat in seats.items():
+        events = [event for event in schedule.events[file] if event.participant == participant]
+        # In a seat that is in doubt, anyone's values would mislead.
+        if not cast.staying or (seat and not is_sure):
+            yield Sitting(participant, seat, events, None, is_sure)
+            continue
+        people = [cast.in_seat(seat)] if is_sure else [each.person for each in cast.staying]
+        yield from (Sitting(participant, seat, events, by_person[n], is_sure) for n in people)
+
+
+def _against_rest(timeline: Timeline, rests: Rests, cast: Cast, notes: list[str]) -> Timeline:
     rest = rests[timeline.file, timeline.person]
     if isinstance(rest, Rest):
         return timeline.against(rest)
+    if timeline.person not in cast.passed_over:
+        notes.append(f"{timeline.file}: person {timeline.person} {rest}, and is left out.")
     # Unadjusted values beside the others' would pass for a difference between people.
-    notes.append(f"{timeline.file}: person {timeline.person} {rest}, and is left out.")
     return timeline.unread()

@@ -8,12 +8,11 @@ import numpy as np
 from mien.errors import MienError
 from mien.files.times import Stretch
 from mien.measurements.rest import AGAINST_A_REST, Rest, check_has_neutral, expression_at_rest
-from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Rests
 from mien.studies.timeline import Timeline
 
 
-def find_rests(loader: Loader, rest: str | Stretch, schedule: Schedule | None) -> Rests:
+def find_rests(loader: Loader, rest: str | Stretch) -> Rests:
     """The rest of each person in each recording, or the reason why they have none.
 
     A condition's events count in all of a participant's recordings, and a stretch in its own.
@@ -24,17 +23,14 @@ def find_rests(loader: Loader, rest: str | Stretch, schedule: Schedule | None) -
     frames: dict[object, list[np.ndarray]] = defaultdict(list)
     owners: dict[tuple[str, int], object] = {}
     for file in loader.store.files:
-        timelines = loader.load(file).timelines
-        for timeline in timelines:
+        recording = loader.load(file)
+        sittings = {each.timeline.person: each for each in recording.sittings if each.timeline}
+        for timeline in recording.timelines:
             owner: object = (file, timeline.person)
-            if isinstance(rest, str):
-                assert schedule is not None
-                stretches = [
-                    (e.onset, e.offset) for e in schedule.events[file] if e.condition == rest
-                ]
-                owner = schedule.participants[file] if len(timelines) == 1 else owner
-            else:
-                stretches = [rest]
+            stretches = [] if isinstance(rest, str) else [rest]
+            if isinstance(rest, str) and (sitting := sittings.get(timeline.person)):
+                stretches = [(e.onset, e.offset) for e in sitting.events if e.condition == rest]
+                owner = sitting.owner
             owners[file, timeline.person] = owner
             frames[owner].append(timeline.probabilities[_readable_in(timeline, stretches)])
     where = f"'{rest}'" if isinstance(rest, str) else "{:g}..{:g}".format(*rest)

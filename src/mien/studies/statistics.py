@@ -11,8 +11,8 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from mien.resampling import holm
-from mien.studies.event_table import CHANGE, EventTable, bounds
-from mien.studies.timeline import Timeline
+from mien.studies.event_table import CHANGE, LEFT_OUT, EventTable, bounds
+from mien.studies.recording import Sitting
 
 # With more conditions than this, each is compared with the baseline or the first, not with all.
 MOST_COMPARED_IN_PAIRS = 6
@@ -59,7 +59,7 @@ class Statistics:
     def _usable(self) -> pd.DataFrame:
         rows = self._rows
         usable = rows["condition"].notna() & rows[self.measures[0]].notna()
-        return rows[usable & ~rows["file"].isin(self._table.crowded)]
+        return rows[usable & rows[LEFT_OUT].isna()]
 
     @cached_property
     def participants(self) -> list[str]:
@@ -107,12 +107,12 @@ class Statistics:
         reasons += [
             (file, "it has no events") for file, events in schedule.events.items() if not events
         ]
+        is_crowded = self._rows[LEFT_OUT].notna()
         reasons += [
-            (file, "several people were read in its events; --one-person picks the participant")
-            for file in schedule.events
-            if file in table.crowded
+            (file, "several people stay, so give their seats or pass --one-person")
+            for file in self._rows["file"][is_crowded].unique()
         ]
-        rows = self._rows[~self._rows["file"].isin(table.crowded) & self._rows["condition"].notna()]
+        rows = self._rows[~is_crowded & self._rows["condition"].notna()]
         read = rows.groupby(["participant", "condition"], sort=False)["coverage"].max() > 0
         for participant, conditions in read.groupby(level=0, sort=False):
             unread = [condition for (_, condition), was_read in conditions.items() if not was_read]
@@ -126,7 +126,7 @@ class Statistics:
                 reasons.append((str(participant), f"no face could be read in {', '.join(unread)}"))
         return reasons
 
-    def time_courses(self, timelines: Iterable[Timeline]) -> dict[str, Course]:
+    def time_courses(self, sittings: Iterable[Sitting]) -> dict[str, Course]:
         """From a second before each condition's onsets to the end of its median event."""
         table, rows = self._table, self._usable
         lengths = (rows["offset"] - rows["onset"]).groupby(rows["condition"]).median()
@@ -137,13 +137,13 @@ class Statistics:
         }
         shape = 2, len(self.participants), _COURSE_BINS, len(self.measures)
         sums: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(shape))
-        for timeline in timelines:
-            participant = table.schedule.participants[timeline.file]
-            if timeline.file in table.crowded or participant not in self.participants:
+        for sitting in sittings:
+            participant, timeline = sitting.participant, sitting.timeline
+            if not (timeline and sitting.is_sure and participant in self.participants):
                 continue
-            rest = table.resting(timeline.file, timeline.person) if table.baseline else 0
+            rest = table.resting(sitting.owner) if table.baseline else 0
             for name, steps in edges.items():
-                events = [e for e in table.schedule.events[timeline.file] if e.condition == name]
+                events = [e for e in sitting.events if e.condition == name]
                 onsets, offsets = bounds(events)
                 moments = np.minimum(onsets[:, None] + steps, offsets[:, None])
                 _, means = timeline.means(moments[:, :-1].ravel(), moments[:, 1:].ravel())

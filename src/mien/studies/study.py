@@ -13,10 +13,10 @@ from mien.files.output import StrPath
 from mien.files.times import Stretch, condition_or_stretch
 from mien.jobs import log, progress
 from mien.studies import frames
-from mien.studies.event_table import CHANGE, LEADING, EventTable
+from mien.studies.event_table import CHANGE, LEADING, LEFT_OUT, EventTable
 from mien.studies.events import read_events
 from mien.studies.matching import schedule
-from mien.studies.recording import Loader, Recording
+from mien.studies.recording import Loader, Recording, Sitting
 from mien.studies.resting import find_rests
 from mien.studies.results import Results
 from mien.studies.store import Store
@@ -88,6 +88,10 @@ class Study(Sequence[Timeline]):
         """Each recording in turn, with its timelines."""
         return map(self._loader.load, self._loader.store.files)
 
+    def sittings(self) -> Iterator[Sitting]:
+        """Each participant's events in each recording, with their timeline."""
+        return (sitting for recording in self.recordings() for sitting in recording.sittings)
+
     @property
     def has_events(self) -> bool:
         """Whether `summarize` was given a table of events."""
@@ -122,7 +126,13 @@ class Study(Sequence[Timeline]):
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """For each timeline, its frames' values with their condition and change."""
-        return (frames.frames_of(timeline, self._table) for timeline in self)
+        if self._table is None:
+            return map(frames.frames_of, self)
+        return (
+            frames.frames_in_events(sitting.timeline, sitting, self._table)
+            for sitting in self.sittings()
+            if sitting.timeline
+        )
 
 
 def summarize(
@@ -145,7 +155,8 @@ def summarize(
     baseline
         A condition. Each measure's change from the participant's own events of it is added.
     one_person
-        Each recording is of one participant: join their tracks, and leave passers-by out.
+        Where several people stay in view, the participant is the one who fills most of the
+        picture for longest. Everyone else is left out, of the totals too.
     smoothing
         The window for episodes, in seconds.
     rest
@@ -158,7 +169,7 @@ def summarize(
 
     Examples
     --------
-    >>> study = mien.summarize("study.csv", events="events.csv", one_person=True)
+    >>> study = mien.summarize("study.csv", events="events.csv")
     >>> list(study.events.columns[:7])
     ['file', 'person', 'participant', 'condition', 'onset', 'offset', 'coverage']
     """
@@ -175,15 +186,17 @@ def summarize(
     if events is not None:
         taken = {
             *LEADING,
+            LEFT_OUT,
             *frames.OWN_COLUMNS,
             *loader.measures,
             *(m + CHANGE for m in loader.measures),
         }
         files = loader.store.files
         matched = schedule(read_events(Path(events), files, taken), files, str(events))
+        loader = replace(loader, schedule=matched)
         rest = matched.condition(rest) if isinstance(rest, str) else rest
     if rest is not None:
-        loader = replace(loader, rests=find_rests(loader, rest, matched))
+        loader = replace(loader, rests=find_rests(loader, rest))
     study = Study(loader, matched and EventTable(loader, matched, baseline))
     for note in study.notes:
         log.warning("%s", note)
