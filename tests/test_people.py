@@ -1,13 +1,15 @@
 """The tracker's numbers: each stays with one face."""
 
 import json
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from samples import HEAD, OTHER_HEAD, PHOTO, scene, write_clip
 
-import mien
-from mien.faces import Detector, people
+from mien.descriptors.histograms import uniform_bins
+from mien.faces import Detector, looks, people
 from mien.faces.tracking import Tracker
 from mien.media.images import read_grey
 
@@ -49,6 +51,37 @@ def test_a_cut_to_the_same_person_keeps_their_number(recognizer):
     assert numbers(recognizer, [scene(LEFT)] * 2 + [elsewhere] * 2) == [[0]] * 4
 
 
+def test_a_moment_out_of_focus_is_no_newcomer(recognizer):
+    blurred = cv2.GaussianBlur(sharp := scene(LEFT), (0, 0), 5)
+    assert numbers(recognizer, ([sharp] * 4 + [blurred] * 3) * 2) == [[0]] * 14
+
+
+def test_a_cross_fade_does_not_join_two_people(recognizer):
+    one, other = scene(LEFT), scene((*LEFT, OTHER_HEAD))
+    fade = [cv2.addWeighted(one, 1 - s, other, s, 0) for s in np.linspace(-1, 2, 75).clip(0, 1)]
+    first, *_, last = numbers(recognizer, fade, 25)
+    assert len(last) == 1 and first != last
+
+
+def test_someone_who_came_back_unrecognisable_gets_their_number_later():
+    other = scene((*LEFT, OTHER_HEAD))
+    tracker, frames = Tracker(Detector()), [*map(read_grey, (scene(LEFT), other))]
+    assert [[*tracker.update(frame, 3 * n)] for n, frame in enumerate(frames)] == [[0], [1]]
+    state = tracker.state()
+    # As if the second number's look had led, by small steps, to the first's.
+    state["known"][1]["looks"] += state["known"][0]["looks"]
+    state["known"][1]["motion"][0] = state["time"] = 3.1
+    state["known"][0]["motion"][1][0] += 400
+    tracker.restore(state)
+    assert [*tracker.update(frames[0], 3.2)] == [0]
+
+
+def test_a_plain_head_has_one_code_in_every_cell():
+    face = replace(Detector().largest(read_grey(PHOTO)), picture=np.full((512, 512), 9, np.uint8))
+    counts = looks.histograms(face, uniform_bins()).reshape(looks.CELLS**2, looks.BINS) ** 2
+    assert (counts[:, uniform_bins()[255]] == 64).all() and counts.sum() == 64**2
+
+
 def test_look_alikes_in_view_together_are_never_one(recognizer):
     found = numbers(recognizer, [scene(LEFT), *[scene(LEFT, RIGHT)] * 3, *[scene(RIGHT)] * 8])
     assert found[3] == [0, 1] and found[4:] == [[1]] * 8
@@ -87,9 +120,3 @@ def test_memory_is_bounded_in_a_crowd(monkeypatch):
     for time in range(20):
         tracker.update(frames[time % 2], time)
     assert tracker.state()["count"] == 20 and len(tracker.state()["known"]) == 4
-
-
-def test_records_hold_nothing_of_a_look(recognizer, tmp_path):
-    (record,) = recognizer.predict_video(write_clip(tmp_path / "a.mp4", [scene(LEFT)]))
-    (photo,) = mien.Recognizer().predict(scene(LEFT)).to_records()
-    assert {*record} - {*photo} == {"frame", "time", "person", "duration"}

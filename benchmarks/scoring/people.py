@@ -82,6 +82,10 @@ def trials(examples: list[Example], turned: list[Example]) -> Iterator[tuple[str
             frames = shots(path, random, True)
             yield "A newcomer at their place", who, 0 in then(frames, ABSENCE)
             yield "A newcomer after a cut", who, 0 in then(frames, 0)
+        resting = [e for e in examples if e.label == "neutral" and e.subject != who]
+        for path in pick([e for e in resting if is_even(e.subject) == is_even(who)], RETURNS):
+            frames = shots(path, random, False)
+            yield "The same, at rest and in the same light", who, 0 in then(frames, 0)
 
 
 def run(arguments: Namespace) -> None:

@@ -1,6 +1,5 @@
 """Say who each face of a frame is, by its place and its look. When in doubt, it is someone new."""
 
-import base64
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,14 +16,18 @@ from mien.faces.motion import LONGEST_GAP, Motion
 T = TypeVar("T")
 
 # The likeness that shows a face to be someone's: at their own place, and anywhere else.
-AT_OWN_PLACE, ELSEWHERE = 0.19, 0.25
+AT_OWN_PLACE, ELSEWHERE = 0.21, 0.27
 # Many comparisons give many chances of a false match, so ten times as many need this much more.
 PER_TENFOLD = 0.05
 # A poorly seen face that was followed from the last frame needs only this, and teaches nothing.
 WHILE_UNSURE = 0.05
-MOST_VIEWS, MOST_REMEMBERED = 5, 64
+MOST_LOOKS, MOST_REMEMBERED = 5, 64
 # A head is not looked at again for this long, while its thumbnail stays this much the same.
 _LOOK_EVERY, _UNCHANGED = 1.0, 0.97
+# A head whose thumbnail has changed more than this may be another, so its place is no evidence.
+_REPLACED = 0.9
+# Between look-alikes the place decides: each width away costs this much likeness, up to two.
+_PER_WIDTH = 0.1
 # Within these many widths of another face, a look is of both, and motion counts for more.
 _OVERLAPPING, _CROWDED = 0.8, 1.2
 
@@ -50,41 +53,63 @@ class Sighting:
 class Person:
     """`company` are those who were in view together with this one, and so are others.
 
-    `views` end with the latest look, which was taken at `looked`, together with the `thumbnail`.
+    The `thumbnail` is of the latest look, at `looked_at`. One look at a time is `on_trial`.
     """
 
     number: int
     motion: Motion
-    views: list[Look] = field(default_factory=list)
+    looks: list[Look] = field(default_factory=list)
+    on_trial: Look | None = None
+    trial_began: float = 0
     thumbnail: np.ndarray = field(default_factory=lambda: np.empty(0))
-    looked: float = 0
-    looks: int = 0
+    looked_at: float = 0
+    look_count: int = 0
     company: set[int] = field(default_factory=set)
 
     def likeness(self, look: Look) -> float:
-        return max(map(look.likeness, self.views))
+        return max(map(look.likeness, self.looks))
 
-    def learn(self, sighting: Sighting, time: float) -> None:
-        """Keep the latest look, and views that differ. Of the two most alike, the later goes."""
-        self.views.append(sighting.look)
-        while len(self.views) > MOST_VIEWS:
-            pairs = combinations(range(len(self.views) - 1), 2)
-            _, later = max(pairs, key=lambda two: self.views[two[0]].likeness(self.views[two[1]]))
-            del self.views[later]
-        self.thumbnail, self.looked, self.looks = sighting.thumbnail, time, self.looks + 1
+    def learn(self, sighting: Sighting, time: float, was_followed: bool) -> None:
+        """A look is kept once the head is known again without it, a second later.
 
-    def state(self) -> list[Any]:
-        views = [[base64.b64encode(values.data).decode(), turn] for values, turn in self.views]
-        rest = self.thumbnail.tolist(), self.looked, self.looks, sorted(self.company)
-        return [self.number, self.motion.state(), views, *rest]
+        Otherwise a cross-fade would lead from one person to the next. A turning head cannot wait.
+        """
+        if not was_followed or sighting.look.is_turned:
+            self.keep([sighting.look])
+            self.on_trial = None
+        elif self.on_trial is None or abs(time - self.trial_began) >= _LOOK_EVERY:
+            self.keep([self.on_trial] if self.on_trial else [])
+            self.on_trial, self.trial_began = sighting.look, time
+        self.thumbnail, self.looked_at = sighting.thumbnail, time
+        self.look_count += 1
+
+    def keep(self, looks: list[Look]) -> None:
+        """The latest look stays, and those that differ. Of the two most alike, the later goes."""
+        self.looks += looks
+        while len(self.looks) > MOST_LOOKS:
+            pairs = combinations(range(len(self.looks) - 1), 2)
+            _, later = max(pairs, key=lambda two: self.looks[two[0]].likeness(self.looks[two[1]]))
+            del self.looks[later]
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {
+            "motion": self.motion.state(),
+            "looks": [look.state() for look in self.looks],
+            "on_trial": self.on_trial and self.on_trial.state(),
+            "thumbnail": self.thumbnail.tolist(),
+            "company": sorted(self.company),
+        }
 
     @classmethod
-    def restored(cls, state: list[Any]) -> "Person":
-        number, motion, views, pixels, looked, looks, company = state
-        views = [Look(np.frombuffer(base64.b64decode(text), np.int8), turn) for text, turn in views]
-        return cls(
-            number, Motion.restored(*motion), views, np.array(pixels), looked, looks, {*company}
-        )
+    def restored(cls, state: dict[str, Any]) -> "Person":
+        converted: dict[str, Any] = {
+            "motion": Motion.restored(*state["motion"]),
+            "looks": [Look.restored(*look) for look in state["looks"]],
+            "on_trial": state["on_trial"] and Look.restored(*state["on_trial"]),
+            "thumbnail": np.array(state["thumbnail"]),
+            "company": {*state["company"]},
+        }
+        return cls(**state | converted)
 
 
 @dataclass
@@ -115,7 +140,7 @@ class People:
         for sighting in doubtful:
             if sighting.sure:
                 person = found.get(sighting) or self._newcomer(sighting.face, time)
-                person.learn(sighting, time)
+                person.learn(sighting, time, person.motion.time == self.time)
                 found[sighting] = person
         numbers = {person.number for person in found.values()}
         for sighting, person in found.items():
@@ -123,7 +148,7 @@ class People:
             person.company |= numbers
         for sighting in doubtful:
             if sighting.sure:
-                self._rejoin(found[sighting], time)
+                self._rejoin(found[sighting], sighting.look, time)
         self.time = time
         self._forget()
         return dict(sorted((person.number, each.face) for each, person in found.items()))
@@ -140,7 +165,7 @@ class People:
             for sighting, person in followed.items()
             if sighting.nearest < _OVERLAPPING
             or (
-                abs(time - person.looked) < _LOOK_EVERY
+                abs(time - person.looked_at) < _LOOK_EVERY
                 and sighting.thumbnail @ person.thumbnail > _UNCHANGED
             )
         }
@@ -156,18 +181,20 @@ class People:
                 needed = _needed(ELSEWHERE, len(people))
             elif person.motion.time != self.time:
                 needed = _needed(AT_OWN_PLACE, rivals)
+            elif not sighting.sure:
+                needed = WHILE_UNSURE
             else:
-                needed = AT_OWN_PLACE if sighting.sure else WHILE_UNSURE
+                is_replaced = sighting.thumbnail @ person.thumbnail < _REPLACED
+                needed = ELSEWHERE if is_replaced else AT_OWN_PLACE
             if (margin := person.likeness(sighting.look) - needed) > 0:
-                # Between look-alikes, the place decides.
-                yield margin - 0.1 * min(mismatch, 2), sighting, person
+                yield margin - _PER_WIDTH * min(mismatch, 2), sighting, person
 
     def _newcomer(self, face: Face, time: float) -> Person:
         self.known.append(Person(self.count, Motion(time, face.window, face.window.centre)))
         self.count += 1
         return self.known[-1]
 
-    def _rejoin(self, person: Person, time: float) -> None:
+    def _rejoin(self, person: Person, look: Look, time: float) -> None:
         """Someone who came back turned away or hidden gets their number once they can be known."""
         earlier = [
             other
@@ -179,19 +206,22 @@ class People:
 
         def margin(other: Person) -> float:
             is_near = other.motion.mismatch(person.motion.window, time) < math.inf
-            needed = _needed(AT_OWN_PLACE if is_near else ELSEWHERE, len(earlier) * person.looks)
-            return other.likeness(person.views[-1]) - needed
+            # Someone who came facing the camera has had their chance by place.
+            needed = AT_OWN_PLACE if is_near and person.looks[0].is_turned else ELSEWHERE
+            return other.likeness(look) - _needed(needed, len(earlier) * person.look_count)
 
         if earlier and margin(same := max(earlier, key=margin)) > 0:
             self.known.remove(same)
-            person.number, person.views = same.number, [*same.views, person.views[-1]]
-            person.looks, person.company = person.looks + same.looks, person.company | same.company
+            same.keep(person.looks)
+            person.number, person.looks = same.number, same.looks
+            person.look_count += same.look_count
+            person.company |= same.company
 
     def _forget(self) -> None:
         """In a crowd, let go of those who were seen least and longest ago."""
         if len(self.known) > MOST_REMEMBERED:
             absent = [person for person in self.known if person.motion.time != self.time]
-            absent.sort(key=lambda each: -each.looks / abs(self.time - each.motion.time))
+            absent.sort(key=lambda each: -each.look_count / abs(self.time - each.motion.time))
             self.known = [person for person in self.known if person not in absent[MOST_REMEMBERED:]]
             numbers = {person.number for person in self.known}
             for person in self.known:

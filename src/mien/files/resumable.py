@@ -160,11 +160,12 @@ def resumable(
             if not resume:
                 raise MienError(
                     f"{partial} holds an interrupted run: add --resume to go on with it, or delete "
-                    "it to start again."
+                    f"it and {journal.name} to start again."
                 )
             checkpoint, logged = _recover(journal, partial, settings)
             log.info("Resuming %s: %d done.", path, checkpoint.done)
         keep_mode(path, partial)
+        journal.touch(0o600)
         with partial.open("a+b") as stream, journal.open("ab") as lines:
             stream.truncate(checkpoint.length)
             stream.seek(checkpoint.length)

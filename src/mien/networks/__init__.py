@@ -20,6 +20,7 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 Name = Literal["detector", "landmarks", "expression"]
+LOOKS = files(__name__) / "looks.npz"
 
 # The layers of a larger batch no longer fit in a core's cache.
 _LARGEST_BATCH = 8
@@ -83,7 +84,7 @@ def digest(*weights: bytes) -> str:
 
 @cache
 def bundled_digest() -> str:
-    return digest(*(bundled(name).weights for name in get_args(Name)))
+    return digest(*(bundled(name).weights for name in get_args(Name)), LOOKS.read_bytes())
 
 
 @cache
