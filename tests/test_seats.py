@@ -32,13 +32,43 @@ def test_the_participant_is_the_one_who_stays(study_of):
     study = study_of(WHOLE, track(0, range(9), x=300) + own + walking + poster)
     assert study.events[["person", "coverage", "left_out"]].to_numpy().tolist() == [[1, 0.75, None]]
     assert study.notes == [
-        "a.mp4: person 0, 2 passes by, and is passed over.",
-        "a.mp4: person 3 never moves, and is passed over.",
+        "a.mp4: passed over as passing by: people 0 and 2.",
+        "a.mp4: passed over as motionless: person 3.",
     ]
 
 
 def test_a_participant_who_keeps_still_alone_is_no_poster(study_of):
     assert study_of(WHOLE, track(0, sway=0)).events["coverage"].tolist() == [1]
+
+
+@pytest.mark.parametrize("seats", [[""], ["left", "right"]])
+def test_a_poster_does_not_take_the_place_of_someone_who_left_early(seats, study_of):
+    records = track(0, range(120)) + track(2, range(600), sway=0, x=600)
+    records += track(1, range(600), x=300) if "right" in seats else []
+    events = "seat,onset,offset,condition\n" + "".join(f"{seat},0,9,a\n" for seat in seats)
+    assert study_of(events, records).events["person"].tolist() == [0, 1][: len(seats)]
+
+
+def test_what_may_have_shifted_the_seats_is_named(study_of):
+    records = track(2, x=600)
+    for person, (first, then) in enumerate([(50, 300), (300, 50)]):
+        records += track(person, range(40), x=first) + track(person, range(40, 120), x=then)
+    assert study_of("seat,onset,offset,condition\n1,0,9,a\n2,0,9,a\n", records).notes == [
+        "a.mp4: taking up a seat that has no events: person 2.",
+        "a.mp4: changing places, and seated where they were most: people 0 and 1.",
+    ]
+
+
+def test_each_seat_has_its_own_rest(study_of):
+    records = track(0, happy=0.05) + track(1, happy=0.4, x=400)
+    events = "seat,onset,offset,condition\n1,0,9,rest\n2,0,9,rest\n"
+    left, right = study_of(events, records, rest="rest").events["p_neutral"]
+    assert left == pytest.approx(right, abs=0.01)
+
+
+def test_a_long_absence_takes_no_memory():
+    (timeline, _) = mien.summarize(track(0, [0, 5, 999]) + track(1, range(1000), x=400))
+    assert timeline.frames.tolist() == [0, 1, 2, 3, 4, 5, 999]
 
 
 def test_numbers_are_never_joined(study_of):
@@ -47,6 +77,7 @@ def test_numbers_are_never_joined(study_of):
     assert study.events["left_out"].tolist() == ["several_people"] * 2
     assert "seat" in study.notes[0] and "--one-person" in study.notes[0]
     assert not study.conditions["participants"].any()
+    assert {*pd.concat(study.frames())["left_out"]} == {"several_people"}
     (row,) = study_of(WHOLE, in_turn, one_person=True).events.to_dict("records")
     assert (row["person"], row["action_smile"], row["coverage"]) == (1, 1, round(7 / 12, 4))
 
@@ -81,13 +112,17 @@ def test_a_gallery_is_seated_in_reading_order(study_of, tmp_path):
     assert study.events["person"].tolist() == [*places]
     mien.reports.write_report(study, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
-    assert "in seat 4" in page and "passed over: passes by" in page
+    assert "in seat 4" in page and "passed over: passing by" in page
 
 
 @pytest.mark.parametrize(
     "records",
-    [track(0), track(0, range(60)) + track(1, range(60, 120))],
-    ids=["one is missing", "in turns"],
+    [
+        track(0),
+        track(0, range(60)) + track(1, range(60, 120)),
+        track(0, range(60)) + track(1, range(60, 120), x=130) + track(2, x=400),
+    ],
+    ids=["one is missing", "in turns", "one has two numbers"],
 )
 def test_seats_that_are_in_doubt_get_no_values(records, study_of):
     study = study_of("seat,onset,offset,condition\n1,0,9,a\n2,0,9,a\n", records)

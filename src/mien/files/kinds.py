@@ -160,7 +160,10 @@ FRAMES = OutputKind(
     "a table of frames",
     _DELIMITED | {"": "csv"},
     (
-        Layout.of("file|person|frame|time|readable|participant|condition|onset|time_in_event"),
+        Layout.of(
+            "file|person|frame|time|readable|participant|condition|onset|time_in_event",
+            "left_out|seat",
+        ),
         Layout.of("file|person|frame|time|readable"),
     ),
     series="p_.+",

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mien.files.tables import csv_text, guard
 from mien.reports import study_tables
-from mien.studies.event_table import CHANGE, SEAT
+from mien.studies.event_table import CHANGE
 from mien.studies.study import Study
 from mien.studies.timeline import Episode
 
@@ -23,7 +23,7 @@ def own_columns(study: Study, form: str) -> set[str]:
     measures = [name + end for name in study.measures for end in ("", CHANGE)]
     if form == "table":
         return {*map(study_tables.measure_title, measures), *study.classes}
-    return {*measures, SEAT, *(study.events if study.has_events else ())}
+    return {*measures, *(study.events if study.has_events else ())}
 
 
 def summary_text(study: Study, form: str) -> Iterable[str]:

@@ -1,6 +1,8 @@
 """Who stays in a recording, who is passed over, and who sits where. Numbers are never joined."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,12 +14,16 @@ from mien.studies.timeline import Timeline
 # A number from 1 in reading order, or one of the `SIDES`.
 Seat = int | str
 SIDES = ("left", "right")
-PASSING, STILL, SMALLER = "passes by", "never moves", "fills less of the picture"
+PASSING, STILL, SMALLER = "passing by", "motionless", "filling less of the picture"
 
 # Someone stays who is seen for this share of the longest-seen person's time, or for this long.
 _STAYING_SHARE, _STAYING_SECONDS = 0.25, 60
-# But not if they go this many widths of the face, and are gone in these seconds and half that time.
-_WALKING_WIDTHS, _WALKING_SECONDS = 1.5, 10
+# But not if they go this many widths of the face, and are gone in a moment and half that time.
+_WALKING_WIDTHS, _MOMENT = 1.5, 10
+# A picture of a face is there for at least this share of that time.
+_ALWAYS = 0.8
+# Someone has changed places if they were in another's for this share of their time.
+_ELSEWHERE_SHARE = 0.1
 # How far a picture of a face seems to move at most, in its widths, and its actions to change.
 _STILL_WIDTHS, _STILL_ACTIONS = 0.025, 0.2
 # A face clearly moves at this many times those.
@@ -36,6 +42,8 @@ class Presence(NamedTuple):
     width: float
     travel: float
     stir: float
+    times: np.ndarray
+    centres: np.ndarray
 
     @classmethod
     def of(cls, timeline: Timeline) -> "Presence":
@@ -51,12 +59,19 @@ class Presence(NamedTuple):
         # Boxes are in whole pixels.
         stir = max(pixels / max(_STILL_WIDTHS * width, 1.5), change / _STILL_ACTIONS)
         seconds = float(timeline.durations[timeline.seen].sum())
-        return cls(timeline.person, seconds, complex(usual), width, pixels / width, stir)
+        times = timeline.times[timeline.seen]
+        travel = pixels / width
+        return cls(timeline.person, seconds, complex(usual), width, travel, stir, times, centres)
 
     def stays(self, longest: float) -> bool:
-        if self.travel > _WALKING_WIDTHS and self.seconds < min(_WALKING_SECONDS, longest / 2):
+        if self.travel > _WALKING_WIDTHS and self.seconds < min(_MOMENT, longest / 2):
             return False
         return self.seconds >= min(_STAYING_SHARE * longest, _STAYING_SECONDS)
+
+    def takes_turns_with(self, other: "Presence") -> bool:
+        """As one person with two numbers would, or two in a speaker's view."""
+        is_one_place = abs(self.centre - other.centre) < max(self.width, other.width) / 2
+        return is_one_place or not np.isin(self.times, other.times).any()
 
 
 def _spread(values: np.ndarray) -> float:
@@ -66,64 +81,87 @@ def _spread(values: np.ndarray) -> float:
     )
 
 
-class Cast(NamedTuple):
+@dataclass(frozen=True)
+class Cast:
     """Everyone in one recording, with the reason for each who is `passed_over`."""
 
     everyone: Sequence[Presence]
     passed_over: dict[int, str]
+    seats: Collection[Seat]
 
     @classmethod
     def of(cls, timelines: Sequence[Timeline], seats: Collection[Seat], one_person: bool) -> "Cast":
-        everyone = [Presence.of(timeline) for timeline in timelines]
+        everyone, needed = [*map(Presence.of, timelines)], _seats_needed(seats)
         longest = max((each.seconds for each in everyone), default=0)
-        reasons = {each.person: PASSING for each in everyone if not each.stays(longest)}
-        staying = [each for each in everyone if each.person not in reasons]
-        # A poster never leaves, either.
-        still = [e.person for e in staying if e.stir < 1 and e.seconds > 0.8 * longest]
-        has_enough = len(staying) - len(still) >= _seats_needed(seats)
-        if has_enough and any(each.stir > _CLEARLY for each in staying):
+        staying = {each.person: each for each in everyone if each.stays(longest)}
+        still = [n for n, e in staying.items() if e.stir < 1 and e.seconds > _ALWAYS * longest]
+        if still and len(staying) - len(still) < needed:
+            # A poster must not take the place of someone who left early.
+            staying |= {e.person: e for e in everyone if e.stir > _CLEARLY and e.seconds >= _MOMENT}
+        reasons = {each.person: PASSING for each in everyone if each.person not in staying}
+        has_enough = len(staying) - len(still) >= needed
+        if has_enough and any(each.stir > _CLEARLY for each in staying.values()):
             reasons |= dict.fromkeys(still, STILL)
         if one_person and not seats:
-            staying = [each for each in staying if each.person not in reasons]
-            staying.sort(key=lambda each: -each.seconds * each.width**2)
-            reasons |= {each.person: SMALLER for each in staying[1:]}
-        return cls(everyone, dict(sorted(reasons.items())))
+            others = [each for each in everyone if each.person not in reasons]
+            others.sort(key=lambda each: -each.seconds * each.width**2)
+            reasons |= {each.person: SMALLER for each in others[1:]}
+        return cls(everyone, dict(sorted(reasons.items())), seats)
 
-    @property
+    @cached_property
     def staying(self) -> list[Presence]:
         return [each for each in self.everyone if each.person not in self.passed_over]
 
-    def notes(self, seats: Collection[Seat]) -> list[str]:
-        """Who was passed over, and any doubt."""
-        notes = [doubt] if (doubt := self.doubt_about(seats)) else []
-        for reason in dict.fromkeys(self.passed_over.values()):
-            people = [str(person) for person, why in self.passed_over.items() if why == reason]
-            notes.append(f"person {', '.join(people)} {reason}, and is passed over")
-        return notes
-
-    def doubt_about(self, seats: Collection[Seat]) -> str | None:
+    @cached_property
+    def doubt(self) -> str | None:
         """Why the participants cannot be told, with the remedy."""
-        staying, needed = self.staying, _seats_needed(seats)
-        who = f"people {', '.join(str(each.person) for each in staying)} stay in view"
-        if not seats:
+        staying, count = self.staying, len(self.staying)
+        who = f"{_people(each.person for each in staying)} stay in view"
+        if not self.seats:
             remedy = "give each participant's seat in the events table, or pass --one-person"
-            return f"{who}, so {remedy}" if len(staying) > 1 else None
-        if 0 < len(staying) < needed:
-            return f"the table has {needed} seats, and only {len(staying)} stayed in view"
-        if len(staying) > 2 and {*seats} & {*SIDES}:
-            return f"{who}, so number the seats, in place of left and right"
+            return f"{who}, so {remedy}" if count > 1 else None
+        if 0 < count < _seats_needed(self.seats):
+            return f"only {count} stayed in view, which is too few to tell whose seat is whose"
+        if count > 2 and {*self.seats} & {*SIDES}:
+            return f"{who}, so number all their seats in reading order, in place of left and right"
         for one, other in combinations(staying, 2):
-            if abs(one.centre - other.centre) < max(one.width, other.width) / 2:
+            if one.takes_turns_with(other):
                 return (
-                    f"people {one.person} and {other.person} take turns in one place, not in seats"
+                    f"{_people([one.person, other.person])} take turns, and have no seats of their "
+                    "own; if they are one person, give them one number in the results"
                 )
         return None
+
+    def notes(self) -> list[str]:
+        """Any doubt, who was passed over, and what may have shifted the seats."""
+        notes = [self.doubt] if self.doubt else []
+        for reason in dict.fromkeys(self.passed_over.values()):
+            people = (person for person, why in self.passed_over.items() if why == reason)
+            notes.append(f"passed over as {reason}: {_people(people)}")
+        if self.doubt or not (self.seats and self.staying):
+            return notes
+        seated = {self.in_seat(seat) for seat in self.seats}
+        if others := [each.person for each in self.staying if each.person not in seated]:
+            notes.append(f"taking up a seat that has no events: {_people(others)}")
+        if moved := [each.person for each in self.staying if self._changed_places(each)]:
+            notes.append(f"changing places, and seated where they were most: {_people(moved)}")
+        return notes
+
+    def _changed_places(self, who: Presence) -> bool:
+        places = np.array([each.centre for each in self.staying])
+        nearest = places[abs(who.centres[:, None] - places).argmin(axis=1)]
+        return bool((nearest != who.centre).mean() > _ELSEWHERE_SHARE)
 
     def in_seat(self, seat: Seat | None) -> int:
         """The person there, where there is no doubt. With no seat, the one who stays."""
         if isinstance(seat, str):
             return sorted(self.staying, key=lambda each: each.centre.real)[SIDES.index(seat)].person
         return _in_reading_order(self.staying)[(seat or 1) - 1].person
+
+
+def _people(numbers: Iterable[int]) -> str:
+    *others, last = map(str, numbers)
+    return f"people {', '.join(others)} and {last}" if others else f"person {last}"
 
 
 def _seats_needed(seats: Collection[Seat]) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mien.studies.event_table import DECIMALS, SEAT, EventTable, bounds
+from mien.studies.event_table import DECIMALS, LEFT_OUT, SEAT, SEVERAL_PEOPLE, EventTable, bounds
 from mien.studies.recording import Sitting
 from mien.studies.timeline import Timeline
 
@@ -36,6 +36,7 @@ def frames_in_events(timeline: Timeline, sitting: Sitting, table: EventTable) ->
             "time_in_event": (timeline.times[frame] - onset).round(DECIMALS),
         }
         | table.measure_columns(timeline.values[frame], rest)
+        | {LEFT_OUT: None if sitting.is_sure else SEVERAL_PEOPLE}
         | ({SEAT: sitting.seat} if table.has_seats else {})
         | {name: of_event([each.extras.get(name) for each in events]) for name in table.extras}
     )

@@ -20,6 +20,8 @@ from mien.studies.timeline import Timeline, measure_names
 Rests = dict[tuple[str, int], Rest | str]
 
 _SHORTEST_FRAME = 1e-3
+# In seconds. With rows for these, many speakers in turn would fill the memory.
+_LONG_ABSENCE = 60
 
 
 class Sitting(NamedTuple):
@@ -113,10 +115,9 @@ class Loader:
         if len(rows) and not timelines:
             notes.append(f"{file}: nobody was seen.")
         seats = self.schedule.seats(file) if self.schedule else {}
-        taken = [*filter(None, seats.values())]
-        cast = Cast.of(timelines, taken, self.one_person)
+        cast = Cast.of(timelines, [*filter(None, seats.values())], self.one_person)
         if seats or self.one_person:
-            notes += [f"{file}: {note}." for note in cast.notes(taken)]
+            notes += [f"{file}: {note}." for note in cast.notes()]
         if self.one_person:
             timelines = [each for each in timelines if each.person not in cast.passed_over]
         if self.rests is not None:
@@ -150,9 +151,10 @@ class Loader:
         damage: str | None,
     ) -> Timeline:
         places = np.searchsorted(clock[:, 0], track[:, TIME])
-        times, durations, frames = clock[places.min() : places.max() + 1].T
+        kept = _with_brief_absences(places, clock[:, 0])
+        times, durations, frames = clock[kept].T
         rows = np.full((len(times), track.shape[1]), np.nan)
-        rows[places - places.min()] = track
+        rows[np.searchsorted(kept, places)] = track
         values = np.where(rows[:, READABLE, None] == 1, rows[:, MEASURES], np.nan)
         probabilities, other_values = np.hsplit(values, [len(self.classes)])
         return Timeline(
@@ -171,6 +173,12 @@ class Loader:
             smoothing=self.smoothing,
             damage=damage,
         )
+
+
+def _with_brief_absences(seen: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The frames from the first that is `seen` to the last, but for long absences."""
+    stays = np.split(seen, 1 + np.flatnonzero(np.diff(times[seen]) > _LONG_ABSENCE))
+    return np.concatenate([np.arange(stay[0], stay[-1] + 1) for stay in stays])
 
 
 def _tracks(file: str, rows: np.ndarray) -> dict[int, np.ndarray]:
@@ -194,7 +202,7 @@ def _sittings(
     schedule: Schedule, file: str, cast: Cast, timelines: list[Timeline]
 ) -> Iterator[Sitting]:
     seats, by_person = schedule.seats(file), {each.person: each for each in timelines}
-    is_sure = not cast.doubt_about([*filter(None, seats.values())])
+    is_sure = not cast.doubt
     for participant, seat in seats.items():
         events = [event for event in schedule.events[file] if event.participant == participant]
         # In a seat that is in doubt, anyone's values would mislead.

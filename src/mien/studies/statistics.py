@@ -109,7 +109,7 @@ class Statistics:
         ]
         is_crowded = self._rows[LEFT_OUT].notna()
         reasons += [
-            (file, "several people stay, so give their seats or pass --one-person")
+            (file, "it is unclear who is who, as the note on it says")
             for file in self._rows["file"][is_crowded].unique()
         ]
         rows = self._rows[~is_crowded & self._rows["condition"].notna()]

@@ -37,6 +37,8 @@ def measure_names(classes: tuple[str, ...], others: tuple[str, ...]) -> tuple[st
 class Timeline:
     """One person in one recording, with a row for each sampled frame from first seen to last.
 
+    An absence of over a minute has no rows.
+
     Attributes
     ----------
     times, durations, frames : (frames,) arrays
