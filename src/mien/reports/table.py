@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mien.files.tables import csv_text, printable
+from mien.reports.latex import tabulars
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-_LATEX |= {special: f"\\{special}" for special in "&%$#_{}"}
-# At the start of a row, a bracket or a star would be read as part of the line break before it.
-_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}", "\u2212": "$-$", "\n": " "}
+
+def number(value: float | None, decimals: int) -> str:
+    """Empty if there is none, and never a negative zero."""
+    return "" if value is None or math.isnan(value) else f"{value:z.{decimals}f}"
 
 
 def percent(fraction: float | None, decimals: int = 1) -> str:
-    return "" if fraction is None else f"{100 * fraction:.{decimals}f}"
+    return "" if fraction is None else number(100 * fraction, decimals)
 
 
 def p_value(p: float | None) -> str:
@@ -38,7 +38,8 @@ class Table:
         return [
             column > 0
             and all(
-                re.fullmatch(r"([<-]?[\d.,]+( to -?[\d.]+)?)?", row[column]) for row in self.rows
+                re.fullmatch(r"([<-]?([\d.,]+|inf)( to -?[\d.]+)?( \+ \d+)?)?", row[column])
+                for row in self.rows
             )
             for column in range(len(self.headings))
         ]
@@ -62,9 +63,4 @@ class Table:
         return csv_text(self.plain or [self.headings, *self.rows])
 
     def latex(self) -> str:
-        head, *body = (
-            " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
-            for row in (self.headings, *self.rows)
-        )
-        start = r"\begin{tabular}{" + "".join("r" if right else "l" for right in self.numeric) + "}"
-        return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+        return tabulars(self.headings, self.rows, self.numeric)
