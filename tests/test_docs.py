@@ -6,7 +6,6 @@ import re
 import runpy
 import shlex
 import shutil
-import subprocess
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -103,8 +102,6 @@ def test_examples_run_and_links_lead_somewhere(page, beside_the_examples):
             exec(block, {})
         elif language == "csv":
             Path(name).write_text(block)
-        elif language == "r" and shutil.which("Rscript"):
-            subprocess.run(["Rscript", "-e", block], check=True)
         elif language == "sh":
             for command in re.findall(r"^(?:uv run )?mien (.*)", block, re.MULTILINE):
                 run(*shlex.split(command, comments=True))

@@ -1,12 +1,11 @@
-"""Events, baselines, and statistics over participants."""
+"""Events, their windows and their baselines."""
 
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
-from samples import frame_record, generated_study, run, write_table
-from scipy import stats
+from samples import frame_record, run, write_table
 
 import mien
 
@@ -29,7 +28,14 @@ def test_means_are_over_readable_time_and_coverage_is_of_the_event(study_of):
     leading = (
         "file person participant condition onset offset coverage left_out p_neutral p_happiness"
     )
-    assert list(table) == [*leading.split(), "p_sadness", "valence", "action_smile"]
+    assert list(table) == [
+        *leading.split(),
+        "p_sadness",
+        "valence",
+        "action_smile",
+        "smile_share",
+        "smile_latency",
+    ]
     assert table["coverage"].tolist() == [1, 0.5, 0, 0.125]
     assert np.allclose(table["valence"], [0.65, 0.8, np.nan, 0.8], equal_nan=True)
 
@@ -56,7 +62,7 @@ def test_tables_as_labs_type_them(events, study_of):
 @pytest.mark.parametrize(
     ("events", "message"),
     [
-        ("onset,condition\n1,a\n", "neither the column 'offset' nor 'duration'"),
+        ("onset,condition\n1,a\n", "no offset or duration, so give --window"),
         ("onset,offset,stimulus\n1,2,a\n", "no column 'condition'"),
         ("onset,offset,condition\n2,1,a\n", "line 2: the interval ends before"),
         ("onset,offset,condition\nsoon,1,a\n", "line 2: the onset 'soon' is neither"),
@@ -165,53 +171,43 @@ def test_a_baseline_that_is_no_rest_or_is_absent_is_named(study_of):
     study = study_of(events, RECORDS + OTHER, baseline="rest")
     assert "P01 does not look at rest" in study.notes[0] and "P02 has no readable" in study.notes[1]
     assert study.events["valence_change"].isna().tolist() == [False, True, True]
-    assert study.statistics.left_out() == [("P02", "there is no readable 'rest' as a baseline")]
+    assert study.events["left_out"].fillna("").tolist() == ["", "no_baseline", "no_face"]
     with pytest.raises(mien.MienError, match="Did you mean 'rest'"):
         study_of(events, RECORDS + OTHER, baseline="rset")
 
 
-def test_a_planted_difference_is_found_as_scipy_finds_it(tmp_path):
-    records, events = generated_study(24, effect=0.05)
-    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events))
-    smile = study.differences.set_index(["measure", "condition", "versus"]).loc["action_smile"]
-    found, means = (
-        smile.loc["funny", "rest"],
-        study.events.pivot_table("action_smile", "participant", "condition"),
-    )
-    theirs = stats.ttest_rel(means["funny"], means["rest"])
-    assert (
-        found["participants"] == 24
-        and found["low"] < 0.05 < found["high"]
-        and found["p_holm"] < 0.01
-    )
-    assert np.allclose(
-        found[["p", "low", "high"]], [theirs.pvalue, *theirs.confidence_interval()], 1e-6, 0
-    )
-    assert smile.loc["dull", "rest"]["p"] > 0.05
+@pytest.mark.parametrize(
+    "events",
+    ["onset,condition\n1,a", "onset,duration,condition\n1,n/a,a", "onset,offset,condition\n1,3,a"],
+)
+def test_a_window_replaces_the_length_and_each_event_can_have_its_baseline(events, study_of):
+    study = study_of(events, window="0.2..0.7", baseline=(-1, 0))
+    (row,) = study.events.to_dict("records")
+    assert (row["onset"], row["offset"], row["coverage"]) == (1, 1.7, 1)
+    assert (row["action_smile"], row["action_smile_change"]) == (0.8, 0.6)
+    frames = next(study.frames()).dropna(subset="condition")
+    assert frames["time_in_event"].tolist() == [0.2, 0.3, 0.4, 0.5, 0.6]
+    assert {*frames["action_smile_change"]} == {0.6}
 
 
-def test_with_shuffled_conditions_one_test_in_twenty_is_significant(tmp_path):
-    records, events = generated_study(24, effect=0.05)
-    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events))
-    statistics, p_values = study.statistics, []
-    for seed in range(200):
-        random, rows = np.random.default_rng(seed), study.events.copy()
-        rows["condition"] = random.permuted(
-            rows["condition"].to_numpy().reshape(24, 6), axis=1
-        ).ravel()
-        differences = type(statistics)(study._table, rows).differences()
-        p_values += differences.query("measure == 'valence'")["p"].tolist()
-    assert 0.03 < np.mean(np.array(p_values) < 0.05) < 0.07
+def test_events_without_a_length_or_their_own_baseline_are_left_out(study_of):
+    study = study_of("onset,duration,condition\n0.2,1,a\n1,0,a\n1,1,a\n", baseline="-1..0")
+    assert study.events["left_out"].fillna("").tolist() == ["no_baseline", "no_duration", ""]
+    assert "--window" in study.notes[0]
 
 
-def test_time_courses_are_locked_to_each_onset(tmp_path):
-    records, events = generated_study(12, effect=0.4)
-    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", events), baseline="rest")
-    times, estimate = study.statistics.time_courses(study.sittings())["funny"]
-    smile = estimate.mean[:, -1]
-    assert np.allclose(smile[times > 0.1], 0.4, atol=0.05) and np.allclose(
-        smile[times < -0.1], 0, atol=0.05
-    )
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"window": "3..0"}, "START..END"),
+        ({"baseline": "0..3"}, "count from each event's onset"),
+        ({"min_coverage": 50}, "from 0 to 1"),
+        ({"measures": ["smiel"]}, "Did you mean 'smile'"),
+    ],
+)
+def test_unclear_options_are_refused(options, message, study_of):
+    with pytest.raises(mien.MienError, match=message):
+        study_of("onset,duration,condition\n1,1,a\n", **options)
 
 
 def test_the_files_load_in_pandas_as_they_are(tmp_path):

@@ -121,6 +121,7 @@ def test_a_report_can_be_read_on_a_phone_and_prints_whole(name, pages, browser):
         assert points * 4 / 3 * scale >= 8.9
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins.
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     edges = page.locator("td, img").evaluate_all(
         "all => all.map(e => e.getBoundingClientRect().right)"
     )
@@ -144,6 +145,7 @@ def test_the_latex_compiles(pages, tmp_path):
         (pages[0] / f"{name}.html").read_text("utf-8") for name in ("names", "compare", "study")
     ]
     tables = re.findall(r"Copy as LaTeX</summary><pre>(.*?)</pre>", "".join(texts), re.DOTALL)
+    tables.append(Table(NAMES[1:], [[LONG, *["-0.123 to 0.456"] * 7]] * 133).latex())
     # pdfLaTeX has no Chinese without a package, and that is the writer's choice.
     body = unescape("\n\n".join(tables)).replace("高兴", "glad")
     (tmp_path / "t.tex").write_text(
@@ -153,6 +155,7 @@ def test_the_latex_compiles(pages, tmp_path):
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, text=True
     )
     assert len(tables) >= 5 and done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout
 
 
 def test_a_bracket_at_the_start_of_a_row_is_no_length_in_latex():
@@ -164,9 +167,42 @@ def test_a_report_repeats_every_note_and_lists_every_recording(name, pages, brow
     page, study = browser.new_page(), pages[1][name]
     page.goto((pages[0] / f"{name}.html").as_uri())
     assert len(study.notes) >= 2 and page.locator(".note").all_inner_texts() == study.notes
-    remarks = page.locator("table:has(th:text('remark')) td:last-child").all_inner_texts()
+    remarks = page.locator("table:has(th:text('remark')) td:last-child").all_text_contents()
     relative = ["relative, damaged", "relative", "relative", "", ""]
     assert remarks == (relative if name == "totals" else ["damaged", "", "", "", ""])
+
+
+def test_a_study_opens_with_its_answer_and_keeps_p_beside_its_label(pages, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((pages[0] / "study.html").as_uri())
+    assert page.locator(".verdict").bounding_box()["y"] < 400
+    assert page.locator("#tests").bounding_box()["y"] < 1600
+    holm = page.locator("th:text('p (Holm)')").bounding_box()
+    assert holm["x"] + holm["width"] <= 390 and not page.locator("details[open]").count()
+    methods = page.inner_text(".methods")
+    assert all(words in methods for words in ("10 frames a second", "'rest'", "50%", "Holm"))
+
+
+def test_participants_keep_their_whole_names_in_a_plot(tmp_path):
+    names = [f"{'long ' * 60}{number}" for number in (1, 2)]
+    records = [frame_record(n, 0.5, file=f"p{k}/webcam.mp4") for k in (0, 1) for n in range(9)]
+    events = [
+        {"file": f"p{k}", "participant": name, "onset": 0, "offset": 1, "condition": "a"}
+        for k, name in enumerate(names)
+    ]
+    for table, expected in (
+        (write_table(tmp_path / "e.csv", events), names),
+        (None, ["p0/webcam.mp4", "p1/webcam.mp4"]),
+    ):
+        figure = reports.plot_overview(mien.summarize(records, events=table).recordings())
+        labels = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+        assert [label.replace("\n", " ") for label in labels] == expected
+
+
+def test_a_figure_is_saved_without_type_3_fonts(pages, tmp_path):
+    reports.plot_time_course(pages[1]["study"]).savefig(tmp_path / "a.pdf")
+    content = (tmp_path / "a.pdf").read_bytes()
+    assert b"/FontFile2" in content and b"/Type3" not in content
 
 
 def test_tags_of_people_in_a_row_stay_apart_and_inside():

@@ -219,6 +219,7 @@ def test_episodes_keep_their_columns_in_elan_which_ignores_quotes(tmp_path):
     lines = (tmp_path / "e.csv").read_text().splitlines()
     assert [line.split(",") for line in lines] == list(csv.reader(lines))
     assert lines[2].split(",")[:5] == ["'=a%2C %22b%22.mp4", "0", "2.000", "3.000", "happiness"]
+    assert lines[3].endswith(",2.000,3.000,smile,0.75,'=a%2C %22b%22.mp4 person 0 smiles")
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")

@@ -41,6 +41,12 @@ class InputError(MienError):
     """
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 file" and "2,000 files"."""
+    plural = "people" if noun == "person" else noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
 def some_of(names: Sequence[str]) -> str:
     """The first three names, for a message."""
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

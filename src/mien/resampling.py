@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
-PERMUTATIONS = 20_000
+PERMUTATIONS, SIGNIFICANCE = 20_000, 0.05
 
 
 def interval(hits: np.ndarray, totals: np.ndarray) -> tuple[float, float]:

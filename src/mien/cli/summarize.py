@@ -19,7 +19,20 @@ def summarize(
         Path | None, Option(metavar="TABLE", help="Give a row for each of these events.")
     ] = None,
     baseline: Annotated[
-        str | None, Option(metavar="CONDITION", help="Add each measure's change from this one.")
+        str | None,
+        Option(
+            metavar="CONDITION|START..END",
+            help="Add the change from this condition, or from these seconds of each event.",
+        ),
+    ] = None,
+    window: Annotated[
+        str | None, Option(metavar="START..END", help="Average these seconds from each onset.")
+    ] = None,
+    min_coverage: Annotated[
+        float, Option(metavar="SHARE", help="Leave out events that are readable for less.")
+    ] = 0.5,
+    measure: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Test and draw only this. May be repeated.")
     ] = None,
     one_person: Annotated[
         bool, Option("--one-person", help="Keep only the one who fills most of the picture.")
@@ -28,7 +41,7 @@ def summarize(
         Path | None, Option(metavar="FILE", help="Write each frame's values and condition.")
     ] = None,
     episodes: Annotated[
-        Path | None, Option(metavar="FILE", help="Write smoothed episodes, for ELAN.")
+        Path | None, Option(metavar="FILE", help="Write episodes, blinks and smiles, for ELAN.")
     ] = None,
     report: options.Report = None,
     smoothing: Annotated[float, Option(metavar="SECONDS", help="The window for episodes.")] = 0.5,
@@ -68,6 +81,9 @@ def summarize(
         results,
         events=events,
         baseline=baseline,
+        window=window,
+        min_coverage=min_coverage,
+        measures=measure or (),
         one_person=one_person,
         smoothing=smoothing,
         rest=rest,

@@ -11,9 +11,8 @@ import numpy as np
 from mien.descriptors import PATTERNS
 from mien.evaluation.metrics import Evaluation
 from mien.evaluation.sweeps import BASELINE
-from mien.resampling import holm, sign_flip_test
+from mien.resampling import SIGNIFICANCE, holm, sign_flip_test
 
-SIGNIFICANCE = 0.05
 OPTIMISM = (
     "The winner's score is optimistic, since the winner was picked on these same folds. "
     "Confirm it on other data with --test."

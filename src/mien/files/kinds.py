@@ -147,7 +147,7 @@ SUMMARY = OutputKind(
         ),
         Layout.of("file|person|participant|condition|onset|offset|coverage", "left_out|seat"),
         Layout.of("file|person|length, s|seen, s|coverage %", "remark"),
-        Layout.of("participant|person|condition|onset|offset|coverage %"),
+        Layout.of("participant|person|condition|onset|offset|coverage %", "left out"),
     ),
     series="(p|seconds)_(?!seen$).+",
 )

@@ -56,13 +56,15 @@ def _pose(faces: FaceBatch) -> Values:
     return {"yaw": yaw, "pitch": pitch, "roll": roll}
 
 
+ANGLES = {
+    "yaw": "The head's turn towards the picture's right",
+    "pitch": "The head's tilt upwards",
+    "roll": "The head's lean clockwise in the picture",
+}
 pose = Measurement(
-    (
-        Column(
-            "yaw", float, "The head's turn towards the picture's right, in degrees.", decimals=1
-        ),
-        Column("pitch", float, "The head's tilt upwards, in degrees.", decimals=1),
-        Column("roll", float, "The head's lean clockwise in the picture, in degrees.", decimals=1),
+    tuple(
+        Column(name, float, f"{meaning}, in degrees.", decimals=1, averaged=True)
+        for name, meaning in ANGLES.items()
     ),
     _pose,
 )

@@ -17,7 +17,10 @@ from mien.measurements.rest import Rest
 OK, NO_FACE, ERROR = "ok", "no_face", "error"
 
 # A study's tables have these of their own, so no measurement can.
-OF_A_STUDY = ("participant", "condition", "onset", "offset", "coverage", "time_in_event", "valence")
+OF_A_STUDY = (
+    *("participant", "condition", "onset", "offset", "coverage", "left_out", "time_in_event"),
+    *("valence", "blink_rate", "smile_share", "smile_latency"),
+)
 
 _SOURCE = (
     Column("file", str, "The input, as it was named."),

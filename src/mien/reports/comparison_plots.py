@@ -7,10 +7,10 @@ from matplotlib.transforms import Bbox
 
 from mien.errors import MienError
 from mien.evaluation import Comparison, Evaluation
-from mien.evaluation.ranking import SIGNIFICANCE
 from mien.methods.degradation import KINDS, Degradation
 from mien.reports import plotting
 from mien.reports.plotting import BLUE, GREY, ORANGE, canvas, full_width, legend_above, styled
+from mien.resampling import SIGNIFICANCE
 
 _MOST_NAMED_CURVES = 8
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from mien.faces.geometry import cut
 from mien.methods.explanation import Explanation
-from mien.reports.plotting import styled
+from mien.reports.plotting import Plot, styled
 
 _FACE_SIZE = 256
 
@@ -32,7 +32,7 @@ def plot_explanation(explanation: Explanation) -> Figure:
     >>> why = mien.explain(mien.train("faces/", "hog"), "photo.jpg")
     >>> mien.reports.plot_explanation(why).savefig("plot.pdf")
     """
-    figure = Figure((1.2 + 3 * len(explanation.maps), 3.5))
+    figure = Plot((1.2 + 3 * len(explanation.maps), 3.5))
     panels = figure.subplots(1, len(explanation.maps), squeeze=False)[0]
     for axes, (name, window, cells) in zip(panels, explanation.maps, strict=True):
         axes.imshow(cut(explanation.face.picture, window, _FACE_SIZE), "gray", extent=(0, 1, 0, 1))

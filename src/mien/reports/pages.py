@@ -14,6 +14,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from PIL import Image
 
+from mien.errors import counted
 from mien.evaluation import Comparison, Evaluation, Reproduction
 from mien.faces import Detector
 from mien.faces.geometry import cut
@@ -26,12 +27,15 @@ from mien.reports import (
     comparison_plots,
     paper_plots,
     plotting,
+    recording_plots,
     score_plots,
     score_tables,
     study_plots,
     study_tables,
+    study_text,
 )
 from mien.reports.table import percent
+from mien.studies import time_course
 from mien.studies.study import Study
 
 _LIBRARIES = ("mien", "numpy", "numba", "scikit-learn", "onnxruntime")
@@ -58,10 +62,10 @@ def _svg_url(figure: Figure) -> str:
     return _data_url("image/svg+xml", buffer.getvalue())
 
 
-def _picture(plot: Callable[..., Figure], *arguments: Any) -> Picture:
+def _picture(plot: Callable[..., Figure], *arguments: Any, narrows: bool = True) -> Picture:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of missing glyphs.
         figure, narrow_url = plot(*arguments), None
-        if figure.get_figwidth() == plotting.WIDE:
+        if narrows and figure.get_figwidth() == plotting.WIDE:
             with plotting.for_a_phone():
                 narrow_url = _svg_url(plot(*arguments))
         return Picture(_svg_url(figure), figure.get_figwidth(), narrow_url)
@@ -95,7 +99,7 @@ def _study_context(result: Study) -> dict[str, Any]:
         "notes": result.notes,
         "classes": result.classes,
         "recordings": result.recordings,
-        "end": max((each.start + each.length for each in result.recordings()), default=0),
+        "end": result.end,
     }
 
 
@@ -138,11 +142,15 @@ def write_report(
         paper_plots,
         study_tables,
         study_plots,
+        study_text,
+        recording_plots,
+        time_course,
     )
     environment.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     environment.globals |= {
         "picture": _picture,
         "batches": batches,
+        "counted": counted,
         "versions": ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     }
     write_text(path, REPORT, environment.get_template(f"{page}.html").generate(context))

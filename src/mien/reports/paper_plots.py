@@ -11,6 +11,7 @@ from mien.reports.plotting import (
     GREY,
     NARROW,
     ORANGE,
+    Plot,
     canvas,
     class_colours,
     full_width,
@@ -95,7 +96,7 @@ def plot_spaces(result: Reproduction) -> Figure:
     >>> mien.reports.plot_spaces(result).savefig("plot.pdf")
     """
     spaces, labels = result.figures["spaces"]
-    figure, colours = Figure((full_width(), full_width() / 3)), class_colours(in_order(labels))
+    figure, colours = Plot((full_width(), full_width() / 3)), class_colours(in_order(labels))
     for place, (scale, points) in enumerate(spaces.items(), 1):
         axes = figure.add_subplot(1, len(spaces), place, projection="3d")
         padded = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))

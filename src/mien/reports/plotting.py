@@ -93,8 +93,16 @@ def _add_fallback_font(text: Text) -> None:
     text.set_fontfamily(["DejaVu Sans", family, "sans-serif"])
 
 
+class Plot(Figure):
+    """Is saved with TrueType fonts, since journals refuse Matplotlib's usual Type 3."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*args, **kwargs)
+
+
 def canvas(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure((width, height))
+    figure = Plot((width, height))
     return figure, figure.subplots()
 
 
@@ -104,7 +112,7 @@ def wrapped(name: str, width: int = 20) -> str:
 
     # Chinese characters and the like are twice as wide as letters.
     characters = max(width * len(name) // max(cell_len(name), 1), 1)
-    return textwrap.fill(name, characters, max_lines=5, placeholder="...")
+    return textwrap.fill(name, characters)
 
 
 def lines_in(names: Iterable[str]) -> int:
@@ -136,7 +144,8 @@ def legend_above(figure: Figure, entries: Iterable[tuple[Any, str]] | None = Non
     columns = max(int(figure.get_figwidth() / (0.4 + 0.07 * longest)), 1)
     rows = -(-len(names) // columns)
     figure.set_figheight(figure.get_figheight() + 0.18 * rows * lines_in(names))
-    figure.legend(handles, names, loc="outside upper center", ncols=columns)
+    place: Any = "outside upper center" if figure.get_constrained_layout() else "upper center"
+    figure.legend(handles, names, loc=place, ncols=columns)
 
 
 def row_canvas(width: float, names: Iterable[str], row_height: float) -> tuple[Figure, Axes]:

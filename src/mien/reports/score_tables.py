@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from mien.evaluation import Comparison, Evaluation, Reproduction
-from mien.evaluation.ranking import SIGNIFICANCE, definition_of
+from mien.evaluation.ranking import definition_of
 from mien.reports.table import Table, p_value, percent
+from mien.resampling import SIGNIFICANCE
 from mien.splits.protocols import PROTOCOLS
 
 _PLAIN_HEADINGS = (

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +10,8 @@ import pandas as pd
 
 from mien.files.tables import csv_text, guard
 from mien.reports import study_tables
-from mien.studies.event_table import CHANGE
+from mien.studies.analysis import CHANGE
+from mien.studies.derived import SMILE_LATENCY
 from mien.studies.study import Study
 from mien.studies.timeline import Episode
 
@@ -20,7 +20,7 @@ _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 def own_columns(study: Study, form: str) -> set[str]:
     """The columns of these results' measures, with or without a baseline, and of their events."""
-    measures = [name + end for name in study.measures for end in ("", CHANGE)]
+    measures = [name + end for name in study.measures for end in ("", CHANGE)] + [SMILE_LATENCY]
     if form == "table":
         return {*map(study_tables.measure_title, measures), *study.classes}
     return {*measures, *(study.events if study.has_events else ())}
@@ -61,7 +61,7 @@ def delimited(tables: Iterable[pd.DataFrame], form: str) -> Iterator[str]:
 
 
 def episodes_text(study: Study, form: str) -> Iterator[str]:
-    """Times are in seconds. `tier` names each person's tier in ELAN."""
+    """Times are in seconds. `tier` names the tiers in ELAN: three for each person."""
     delimiter = _DELIMITERS[form]
 
     def plain(text: str) -> str:
@@ -69,8 +69,13 @@ def episodes_text(study: Study, form: str) -> Iterator[str]:
         return re.sub(f'[{delimiter}"\r\n]', lambda match: quote(match[0]), text)
 
     yield csv_text([[*Episode._fields, "tier"]], delimiter)
-    for file, person, onset, offset, label, confidence in chain.from_iterable(
-        t.episodes for t in study
-    ):
-        times, tier = (f"{onset:.3f}", f"{offset:.3f}"), f"{plain(file)} person {person}"
-        yield csv_text([[plain(file), person, *times, plain(label), confidence, tier]], delimiter)
+    for timeline in study:
+        tiers = {"": timeline.episodes, " blinks": timeline.blinks, " smiles": timeline.smiles}
+        file, person = plain(timeline.file), timeline.person
+        for kind, episodes in tiers.items():
+            tier = f"{file} person {person}{kind}"
+            rows = (
+                [file, person, f"{onset:.3f}", f"{offset:.3f}", plain(label), confidence, tier]
+                for *_, onset, offset, label, confidence in episodes
+            )
+            yield csv_text(rows, delimiter)

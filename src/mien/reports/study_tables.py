@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from mien.measurements.actions import ACTION_PREFIX
 from mien.measurements.measurement import PROBABILITY_PREFIX
-from mien.reports.table import Table, p_value, percent
-from mien.studies.event_table import CHANGE
+from mien.reports.table import Table, number, p_value, percent
+from mien.studies.analysis import CHANGE
+from mien.studies.exclusions import LEFT_OUT, Trials
 from mien.studies.recording import Recording
 from mien.studies.study import Study
+from mien.studies.t_tests import PAIRED
 from mien.studies.timeline import Episode
 
 # A terminal has room for these of the events' measures, and a file gets them all.
 _LEADING = ("valence", "action_smile", "action_brow_lower")
-
-
-def _number(value: float | None, decimals: int) -> str:
-    return "" if value is None or math.isnan(value) else f"{value:.{decimals}f}"
 
 
 def _text(value: object) -> str:
@@ -26,7 +25,7 @@ def _text(value: object) -> str:
 
 
 def _interval(low: float, high: float) -> str:
-    return "" if math.isnan(low) else f"{low:.3f} to {high:.3f}"
+    return "" if math.isnan(low) else f"{number(low, 3)} to {number(high, 3)}"
 
 
 def _plain(table: pd.DataFrame) -> list[list[object]]:
@@ -46,6 +45,11 @@ def measure_title(name: str) -> str:
     return title if plain == name else f"{title}, change"
 
 
+def comparison_title(row: Any) -> str:
+    """For a row of `Study.differences`."""
+    return f"{measure_title(row.measure.removesuffix(CHANGE))}: {row.condition} \u2212 {row.versus}"
+
+
 def leading_first(measures: Sequence[str]) -> list[str]:
     """The measures, with those that most studies ask about first."""
     leading = [name for each in _LEADING for name in measures if name.removesuffix(CHANGE) == each]
@@ -63,9 +67,9 @@ def totals(records: Sequence[dict], classes: Sequence[str]) -> Table:
     ]
     rows = [
         [
-            *(row["file"], _text(row["person"]), _number(row["length"], 1)),
-            *(_number(row["seconds_seen"], 1), percent(row["coverage"], 0)),
-            *(_number(row[f"seconds_{name}"], 1) for name in classes),
+            *(row["file"], _text(row["person"]), number(row["length"], 1)),
+            *(number(row["seconds_seen"], 1), percent(row["coverage"], 0)),
+            *(number(row[f"seconds_{name}"], 1) for name in classes),
             *([remark] if any(remarks) else []),
         ]
         for row, remark in zip(records, remarks, strict=True)
@@ -77,53 +81,85 @@ def totals(records: Sequence[dict], classes: Sequence[str]) -> Table:
 def events(study: Study) -> Table:
     table = study.events
     probabilities = [PROBABILITY_PREFIX + name for name in study.classes]
-    shown = [name for name in table if name.removesuffix(CHANGE) in _LEADING] or probabilities
+    wanted = [name.removesuffix(CHANGE) for name in study.chosen] or _LEADING
+    shown = [name for name in table if name.removesuffix(CHANGE) in wanted] or probabilities
+    reasons = [LEFT_OUT] if table[LEFT_OUT].notna().any() else []
     rows = [
         [
             *(_text(row[name]) for name in ("participant", "person", "condition")),
-            *(_number(row["onset"], 1), _number(row["offset"], 1), percent(row["coverage"], 0)),
-            *(_number(row[name], 3) for name in shown),
+            *(number(row["onset"], 1), number(row["offset"], 1), percent(row["coverage"], 0)),
+            *(number(row[name], 3) for name in shown),
+            *(_text(row[name]) for name in reasons),
         ]
         for row in table.to_dict("records")
     ]
     leading = ["participant", "person", "condition", "onset", "offset", "coverage %"]
-    return Table([*leading, *map(measure_title, shown)], rows)
+    return Table([*leading, *map(measure_title, shown + reasons)], rows)
+
+
+def _leading_rows(table: pd.DataFrame, study: Study) -> list[Any]:
+    order = study.chosen or leading_first(study.statistics.measures)
+    return sorted(table.itertuples(), key=lambda row: order.index(row.measure))
 
 
 def conditions(study: Study) -> Table:
     rows = [
-        [measure_title(measure), condition, str(count), _number(mean, 3), _interval(low, high)]
-        for measure, condition, count, mean, low, high in study.conditions.itertuples(index=False)
+        [
+            *(measure_title(row.measure), row.condition, str(row.participants)),
+            *(number(row.mean, 3), number(row.sd, 3), _interval(row.low, row.high)),
+        ]
+        for row in _leading_rows(study.conditions, study)
     ]
-    return Table(
-        ["measure", "condition", "n", "mean", "95% interval"], rows, _plain(study.conditions)
-    )
+    headings = ["measure", "condition", "n", "mean", "SD", "95% interval"]
+    return Table(headings, rows, _plain(study.conditions))
 
 
 def differences(study: Study) -> Table:
+    """The p values come next to the label, where a phone still shows them."""
     rows = [
         [
-            *(
-                measure_title(row.measure.removesuffix(CHANGE)),
-                f"{row.condition} \u2212 {row.versus}",
-            ),
-            *(str(row.participants), _number(row.mean, 3), _interval(row.low, row.high)),
+            comparison_title(row),
             *(p_value(row.p), p_value(row.p_holm)),
+            *(number(row.mean, 3), _interval(row.low, row.high), number(row.sd, 3)),
+            *(number(row.effect_size, 2), number(row.t, 2), number(row.df, 1).removesuffix(".0")),
+            str(row.participants) if row.test == PAIRED else f"{row.n_condition} + {row.n_versus}",
+            row.test,
         ]
-        for row in study.differences.itertuples()
+        for row in _leading_rows(study.differences, study)
     ]
-    headings = ["measure", "difference", "n", "mean", "95% interval", "p", "p (Holm)"]
+    headings = "difference,p,p (Holm),mean,95% interval,SD,d,t,df,n,test".split(",")
     return Table(headings, rows, _plain(study.differences))
 
 
-def left_out(study: Study) -> Table:
-    return Table(["who", "why"], study.statistics.left_out())
+def _trials(trials: Trials | None) -> str:
+    if trials is None:
+        return "no events"
+    reasons = "".join(f"; {why}: {count}" for why, count in trials.reasons.most_common())
+    return f"{trials.kept} of {trials.events}, {percent(trials.coverage, 0)}%{reasons}"
+
+
+def participants(study: Study) -> Table:
+    """Each one's events of each condition: those kept, their coverage, and why others were not."""
+    statistics = study.statistics
+    names, unmatched = statistics.conditions, statistics.table.schedule.unmatched
+    rows = [[who, *(_trials(own.get(c)) for c in names)] for who, own in statistics.trials.items()]
+    rows += [[who, *("no recording" for _ in names)] for who in unmatched]
+    counts = statistics.kept.groupby("condition")["participant"].nunique()
+    rows.append(["n", *(str(counts.get(name, 0)) for name in names)])
+    return Table(["participant", *names], rows)
+
+
+def recording_name(recording: Recording) -> str:
+    """Its participants, as the events' table names them, and its file."""
+    names = dict.fromkeys(sitting.participant for sitting in recording.sittings)
+    others = [name for name in names if name not in recording.file]
+    return f"{', '.join(others)} ({recording.file})" if others else recording.file
 
 
 def people(recording: Recording) -> Table:
     """Who each number of the results was taken for."""
     parts = {person: f"passed over: {why}" for person, why in recording.cast.passed_over.items()}
-    for participant, seat, _, timeline, is_sure in recording.sittings:
+    for _, participant, seat, _, timeline, is_sure in recording.sittings:
         if timeline and is_sure:
             parts[timeline.person] = f"{participant}, in seat {seat}" if seat else participant
     rows = [

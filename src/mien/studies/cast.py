@@ -54,8 +54,10 @@ class Presence(NamedTuple):
         is_near = abs(tried - tried[:, None]) < width / 2
         usual = tried[is_near[is_near.sum(axis=1).argmax()]].mean()
         pixels = float(np.hypot(_spread(centres.real), _spread(centres.imag)))
-        is_action = [name.startswith(ACTION_PREFIX) for name in timeline.others]
-        change = _spread(timeline.other_values[timeline.readable][:, is_action])
+        actions = [
+            each for name, each in timeline.recorded.items() if name.startswith(ACTION_PREFIX)
+        ]
+        change = max((_spread(each[timeline.readable]) for each in actions), default=0)
         # Boxes are in whole pixels.
         stir = max(pixels / max(_STILL_WIDTHS * width, 1.5), change / _STILL_ACTIONS)
         seconds = float(timeline.durations[timeline.seen].sum())
@@ -75,10 +77,8 @@ class Presence(NamedTuple):
 
 
 def _spread(values: np.ndarray) -> float:
-    """The widest range of any column, without its strays."""
-    return (
-        float(np.ptp(np.quantile(values, [0.02, 0.98], axis=0), axis=0).max()) if values.size else 0
-    )
+    """The range, without its strays."""
+    return float(np.ptp(np.quantile(values, [0.02, 0.98]))) if values.size else 0
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,13 @@ class Cast:
     def doubt(self) -> str | None:
         """Why the participants cannot be told, with the remedy."""
         staying, count = self.staying, len(self.staying)
+        if not staying:
+            return None
         who = f"{_people(each.person for each in staying)} stay in view"
         if not self.seats:
             remedy = "give each participant's seat in the events table, or pass --one-person"
             return f"{who}, so {remedy}" if count > 1 else None
-        if 0 < count < _seats_needed(self.seats):
+        if count < _seats_needed(self.seats):
             return f"only {count} stayed in view, which is too few to tell whose seat is whose"
         if count > 2 and {*self.seats} & {*SIDES}:
             return f"{who}, so number all their seats in reading order, in place of left and right"

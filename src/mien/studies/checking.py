@@ -16,12 +16,16 @@ from mien.measurements import Column
 from mien.measurements.actions import actions
 from mien.measurements.expression import BuiltinModel, probability_column
 from mien.measurements.measurement import PROBABILITY_PREFIX
+from mien.measurements.position import pose
+from mien.measurements.readability import OBSTACLES
 from mien.measurements.schema import ERROR, NO_FACE, OF_A_STUDY, OK, Schema, measurements_for
 from mien.studies.results import LANDMARKS, REQUIRED, TEXT_COLUMNS, Source, Wanted
+from mien.studies.timeline import REASONS, UNREADABLE
 
 # The first columns of a packed row. The measures follow. With no face, the person is NaN.
-PLACE = ("time", "frame", "person", "readable", "duration", "x", "y", "width", "height")
-TIME, FRAME, PERSON, READABLE, DURATION = range(5)
+# The obstacle is an index into the timeline's `REASONS`.
+PLACE = ("time", "frame", "person", "obstacle", "duration", "x", "y", "width", "height")
+TIME, FRAME, PERSON, OBSTACLE, DURATION = range(5)
 BOX, MEASURES = slice(5, len(PLACE)), slice(len(PLACE), None)
 
 _FLAGS = dict.fromkeys(("true", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0) | dict.fromkeys(
@@ -56,7 +60,7 @@ def wanted_columns() -> Wanted:
 
 
 def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
-    """The columns among these that a study averages, the probabilities first.
+    """The columns among these that a study averages, the probabilities first and the pose last.
 
     A measurement that another process registered is known by its place, before `duration`.
     """
@@ -72,7 +76,8 @@ def measures_in(names: Iterable[str]) -> tuple[Column, ...]:
     later = dropwhile(lambda name: name != actions.names[-1], present)
     foreign = takewhile(lambda name: name not in ("duration", "model"), later)
     others = (Column(name, object, "") for name in foreign if name not in {*declared, *OF_A_STUDY})
-    return *map(probability_column, in_order(classes)), *averaged, *others
+    rest = sorted([*averaged, *others], key=lambda column: column.name in pose.names)
+    return *map(probability_column, in_order(classes)), *rest
 
 
 class Chunk:
@@ -92,7 +97,7 @@ class Chunk:
             f"expected a file, and the status {OK}, {NO_FACE} or {ERROR}.",
         )
         has_face = statuses == OK
-        values = {name: self._numbers(name) for name in PLACE if name != "readable"}
+        values = {name: self._numbers(name) for name in PLACE if name != "obstacle"}
         texts = {c.name for c in measures if c.type is object and self._holds_text(c.name)}
         values |= {
             c.name: np.full(len(files), np.nan)
@@ -115,6 +120,7 @@ class Chunk:
         self._refuse(
             is_frame & has_face & (abs(total - 1) > 0.05), "the p_ columns do not add up to one."
         )
+        values["obstacle"] = np.where(values["readable"] == 1, 0, self._obstacles())
         values["person"] = np.where(has_face, values["person"], np.nan)
         columns = [values[name][is_frame] for name in (*PLACE, *(c.name for c in measures))]
         failed = statuses == ERROR
@@ -166,6 +172,11 @@ class Chunk:
             shown = f"{cell:g}" if isinstance(cell, float) else str(cell)[:40]
             self._refuse(wrong, f"{name} is '{shown}', which is no {kind}.")
         return numbers
+
+    def _obstacles(self) -> np.ndarray:
+        indices, distinct = self._cells("obstacle")
+        named = (cell.lower() if cell.lower() in OBSTACLES else UNREADABLE for cell in distinct)
+        return np.array([*map(REASONS.index, named)], float)[indices]
 
     def _readable(self, values: dict[str, np.ndarray]) -> np.ndarray:
         if "readable" not in self._table:

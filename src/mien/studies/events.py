@@ -96,8 +96,6 @@ def _header(path: Path) -> Header:
 
 def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
     header = _header(path)
-    if not {"offset", "duration"} & {*header.columns}:
-        raise InputError(f"{path}: the table has neither the column 'offset' nor 'duration'.")
     # BIDS lets trial_type be left out. A lab's table without it has it under some other name.
     if "condition" not in header.columns and not (
         path.name.endswith(bids.ENDING) or bids.is_table(path)
@@ -114,8 +112,8 @@ def _read_table(path: Path, taken: Collection[str]) -> list[Event]:
         if cells["onset"] == "n/a" and bids.is_table(path):
             log.warning("%s: the event has no onset, and is left out.", where)
             continue
-        # BIDS gives a moment, such as a key press, this duration.
-        if cells.get("duration") == "n/a" and "offset" not in cells:
+        # A moment, such as a key press, has no length.
+        if all(is_missing(cells.get(name, "")) for name in ("offset", "duration")):
             cells["duration"] = "0"
         condition = cells.get("condition", "")
         events.append(

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mien.studies.event_table import DECIMALS, LEFT_OUT, SEAT, SEVERAL_PEOPLE, EventTable, bounds
+from mien.studies.event_table import DECIMALS, SEAT, EventTable, bounds
+from mien.studies.exclusions import LEFT_OUT, SEVERAL_PEOPLE
 from mien.studies.recording import Sitting
 from mien.studies.timeline import Timeline
 
@@ -18,15 +19,15 @@ def frames_of(timeline: Timeline) -> pd.DataFrame:
 
 def frames_in_events(timeline: Timeline, sitting: Sitting, table: EventTable) -> pd.DataFrame:
     """A row for each frame and each event that it begins in, or one row if there is none."""
-    events = sitting.events
-    onsets, offsets = bounds(events)
-    frame, event = _pairs(timeline.times, onsets, offsets)
+    events, block = sitting.events, table.block(sitting)
+    frame, event = _pairs(timeline.times, *bounds(events, table.analysis.window))
 
     def of_event(values: list[str | None]) -> np.ndarray:
         return np.array([*values, None], object)[event]
 
-    onset = np.append(onsets, np.nan)[event]
-    rest = table.resting(sitting.owner)
+    onset = np.append(bounds(events)[0], np.nan)[event]
+    baselines = np.vstack([block.baselines, table.resting(sitting.owner)])[event]
+    left_out = np.array([*block.left_out, None if sitting.is_sure else SEVERAL_PEOPLE], object)
     return pd.DataFrame(
         _leading(timeline, frame)
         | {
@@ -35,8 +36,8 @@ def frames_in_events(timeline: Timeline, sitting: Sitting, table: EventTable) ->
             "onset": onset,
             "time_in_event": (timeline.times[frame] - onset).round(DECIMALS),
         }
-        | table.measure_columns(timeline.values[frame], rest)
-        | {LEFT_OUT: None if sitting.is_sure else SEVERAL_PEOPLE}
+        | table.measure_columns(timeline.values[frame], baselines)
+        | {LEFT_OUT: left_out[event]}
         | ({SEAT: sitting.seat} if table.has_seats else {})
         | {name: of_event([each.extras.get(name) for each in events]) for name in table.extras}
     )

@@ -9,12 +9,14 @@ import numpy as np
 from mien.errors import InputError
 from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.measurements.rest import Rest
+from mien.measurements.schema import NO_FACE
 from mien.studies.cast import Cast, Seat
-from mien.studies.checking import BOX, DURATION, FRAME, MEASURES, PERSON, READABLE, TIME
+from mien.studies.checking import BOX, DURATION, FRAME, MEASURES, OBSTACLE, PERSON, TIME
+from mien.studies.clock import Clock
 from mien.studies.events import Event
 from mien.studies.matching import Schedule
 from mien.studies.store import Store
-from mien.studies.timeline import Timeline, measure_names
+from mien.studies.timeline import REASONS, Timeline, measure_names
 
 # For each file and person, their rest or the reason why they have none.
 Rests = dict[tuple[str, int], Rest | str]
@@ -27,11 +29,16 @@ _LONG_ABSENCE = 60
 class Sitting(NamedTuple):
     """One participant's events in one recording, and a timeline that is or may be theirs."""
 
+    file: str
     participant: str
     seat: Seat | None
     events: list[Event]
     timeline: Timeline | None
     is_sure: bool
+
+    @property
+    def key(self) -> tuple[str, str, int | None]:
+        return self.file, self.participant, self.timeline.person if self.timeline else None
 
     @property
     def owner(self) -> object:
@@ -47,6 +54,7 @@ class Recording:
     """The people in one file, the seconds that were analysed, and what a reader should know."""
 
     file: str
+    clock: Clock
     start: float
     length: float
     damage: str | None
@@ -100,18 +108,24 @@ class Loader:
         )
 
     @property
-    def others(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.store.measures[len(self.classes) :])
+    def recorded(self) -> list[str]:
+        return [column.name for column in self.store.measures]
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return measure_names(self.classes, self.others)
+        return measure_names(self.recorded)
 
     def load(self, file: str) -> Recording:
         rows, message = self.store.rows_of(file), self.store.errors.get(file)
         damage = None if message is None else message.removeprefix(f"{file}: ") or "it failed."
         notes = [f"{file} is incomplete: {damage}"] if damage else []
-        timelines, start, length = self._timelines(file, rows, damage) if len(rows) else ([], 0, 0)
+        clock, frames = _sampled_frames(rows)
+        start = float(clock.times[0]) if len(rows) else 0
+        length = float(clock.times[-1] + clock.durations[-1] - start) if len(rows) else 0
+        timelines = [
+            self._timeline(file, person, track, clock, frames, length, damage)
+            for person, track in _tracks(file, rows).items()
+        ]
         if len(rows) and not timelines:
             notes.append(f"{file}: nobody was seen.")
         seats = self.schedule.seats(file) if self.schedule else {}
@@ -123,56 +137,57 @@ class Loader:
         if self.rests is not None:
             timelines = [_against_rest(each, self.rests, cast, notes) for each in timelines]
         sittings = [*_sittings(self.schedule, file, cast, timelines)] if self.schedule else []
-        return Recording(file, start, length, damage, timelines, cast, sittings, notes)
-
-    def _timelines(
-        self, file: str, rows: np.ndarray, damage: str | None
-    ) -> tuple[list[Timeline], float, float]:
-        """Each person's, and the start and the length of what was analysed."""
-        times, firsts = np.unique(rows[:, TIME], return_index=True)
-        durations = rows[firsts, DURATION]
-        if np.isnan(durations).any():
-            durations = guess_durations(times, rows[firsts, FRAME])
-        # Runs at different rates may have been joined.
-        durations = np.minimum(durations, np.diff(times, append=np.inf)).clip(1e-6)
-        clock = np.column_stack([times, durations, rows[firsts, FRAME]])
-        length = float(times[-1] + durations[-1] - times[0])
-        tracks = _tracks(file, rows)
-        timelines = [self._timeline(file, *each, clock, length, damage) for each in tracks.items()]
-        return timelines, float(times[0]), length
+        return Recording(file, clock, start, length, damage, timelines, cast, sittings, notes)
 
     def _timeline(
         self,
         file: str,
         person: int,
         track: np.ndarray,
-        clock: np.ndarray,
+        clock: Clock,
+        frames: np.ndarray,
         length: float,
         damage: str | None,
     ) -> Timeline:
-        places = np.searchsorted(clock[:, 0], track[:, TIME])
-        kept = _with_brief_absences(places, clock[:, 0])
-        times, durations, frames = clock[kept].T
-        rows = np.full((len(times), track.shape[1]), np.nan)
+        places = np.searchsorted(clock.times, track[:, TIME])
+        kept = _with_brief_absences(places, clock.times)
+        rows = np.full((len(kept), track.shape[1]), np.nan, order="F")
         rows[np.searchsorted(kept, places)] = track
-        values = np.where(rows[:, READABLE, None] == 1, rows[:, MEASURES], np.nan)
-        probabilities, other_values = np.hsplit(values, [len(self.classes)])
+        reasons = np.nan_to_num(rows[:, OBSTACLE], nan=REASONS.index(NO_FACE)).astype(np.int8)
+        rows[reasons != 0, MEASURES] = np.nan
+        recorded = dict(zip(self.recorded, rows[:, MEASURES].T, strict=True))
+        if "roll" in recorded:
+            recorded["roll"] = _unwrapped(recorded["roll"])
         return Timeline(
             file=file,
             person=person,
             classes=self.classes,
-            others=self.others,
-            times=times,
-            durations=durations,
-            frames=frames,
-            seen=np.isfinite(rows[:, PERSON]),
+            times=clock.times[kept],
+            durations=clock.durations[kept],
+            frames=frames[kept],
+            reasons=reasons,
             boxes=rows[:, BOX],
-            probabilities=probabilities,
-            other_values=other_values,
+            recorded=recorded,
             length=length,
             smoothing=self.smoothing,
             damage=damage,
         )
+
+
+def _sampled_frames(rows: np.ndarray) -> tuple[Clock, np.ndarray]:
+    """The times of a recording's frames, and their numbers."""
+    times, firsts = np.unique(rows[:, TIME], return_index=True)
+    durations, frames = rows[firsts, DURATION], rows[firsts, FRAME]
+    if np.isnan(durations).any():
+        durations = guess_durations(times, frames)
+    # Runs at different rates may have been joined.
+    return Clock(times, np.minimum(durations, np.diff(times, append=np.inf)).clip(1e-6)), frames
+
+
+def _unwrapped(degrees: np.ndarray) -> np.ndarray:
+    """For a camera that is upside down, where 179 and -179 must not average to 0."""
+    is_overturned = (abs(degrees) > 90).sum() > (abs(degrees) <= 90).sum()
+    return degrees % 360 if is_overturned else degrees
 
 
 def _with_brief_absences(seen: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -207,10 +222,10 @@ def _sittings(
         events = [event for event in schedule.events[file] if event.participant == participant]
         # In a seat that is in doubt, anyone's values would mislead.
         if not cast.staying or (seat and not is_sure):
-            yield Sitting(participant, seat, events, None, is_sure)
+            yield Sitting(file, participant, seat, events, None, is_sure)
             continue
         people = [cast.in_seat(seat)] if is_sure else [each.person for each in cast.staying]
-        yield from (Sitting(participant, seat, events, by_person[n], is_sure) for n in people)
+        yield from (Sitting(file, participant, seat, events, by_person[n], is_sure) for n in people)
 
 
 def _against_rest(timeline: Timeline, rests: Rests, cast: Cast, notes: list[str]) -> Timeline:
@@ -220,4 +235,4 @@ def _against_rest(timeline: Timeline, rests: Rests, cast: Cast, notes: list[str]
     if timeline.person not in cast.passed_over:
         notes.append(f"{timeline.file}: person {timeline.person} {rest}, and is left out.")
     # Unadjusted values beside the others' would pass for a difference between people.
-    return timeline.unread()
+    return timeline.without_a_rest()

@@ -29,7 +29,7 @@ Results = StrPath | Iterable[Mapping[str, Any]]
 Wanted = Callable[[str], bool]
 
 REQUIRED = ("file", "status", "time", "person", "width", "height")
-TEXT_COLUMNS = ("file", "status", "message", "readable", "model")
+TEXT_COLUMNS = ("file", "status", "message", "readable", "obstacle", "model")
 # Only results without the column "readable" need these.
 LANDMARKS = landmarks.names
 _ROWS_OF_A_TABLE, _ROWS_OF_OBJECTS = 25_000, 5000

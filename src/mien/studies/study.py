@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
-from mien.errors import MienError, check_number
+from mien.errors import MienError, check_number, some_of
 from mien.files.output import StrPath
 from mien.files.times import Stretch, condition_or_stretch
 from mien.jobs import log, progress
 from mien.studies import frames
-from mien.studies.event_table import CHANGE, LEADING, LEFT_OUT, EventTable
+from mien.studies.analysis import CHANGE, MIN_COVERAGE, Analysis
+from mien.studies.derived import BLINK_RATE, LEAST_RATE_FOR_BLINKS, SMILE_LATENCY, shows_blinks
+from mien.studies.event_table import LEADING, EventTable
 from mien.studies.events import read_events
 from mien.studies.matching import schedule
 from mien.studies.recording import Loader, Recording, Sitting
@@ -39,6 +41,8 @@ class Study(Sequence[Timeline]):
         What was missing, damaged or doubtful.
     classes, measures
         The classes of the results, and the names of all that is averaged.
+    model, frame_rates
+        What measured the records, and each recording's sampled frames a second.
 
     Examples
     --------
@@ -47,8 +51,13 @@ class Study(Sequence[Timeline]):
     (36, [6, 6, 6])
     """
 
-    def __init__(self, loader: Loader, table: EventTable | None) -> None:
+    def __init__(
+        self, loader: Loader, table: EventTable | None, rest: str | Stretch | None
+    ) -> None:
         self._loader, self._table = loader, table
+        self.model, self.rest, self.one_person = loader.store.model, rest, loader.one_person
+        self.frame_rates: dict[str, float] = {}
+        self.has_passed_over, self.end = False, 0.0
         self.classes, self.measures = loader.classes, loader.measures
         self.totals: list[dict[str, Any]] = []
         self.notes = [
@@ -57,16 +66,30 @@ class Study(Sequence[Timeline]):
             if file not in loader.store.files
         ]
         self._people: list[tuple[str, int]] = []
+        too_slow = []
         for recording in progress(self.recordings(), "Recordings", len(loader.store.files)):
             file, timelines = recording.file, recording.timelines
-            nobody = empty_totals(file, self.classes, recording.length, recording.damage)
+            nobody = empty_totals(
+                file, self.classes, self.measures, recording.length, recording.damage
+            )
             self.totals += [timeline.to_record() for timeline in timelines] or [nobody]
             self._people += [(file, place) for place in range(len(timelines))]
             self.notes += recording.notes
+            self.has_passed_over |= bool(recording.cast.passed_over)
+            self.end = max(self.end, recording.start + recording.length)
+            if recording.length:
+                self.frame_rates[file] = 1 / float(recording.clock.durations.mean())
+            if BLINK_RATE in self.measures and not all(map(shows_blinks, timelines)):
+                too_slow.append(file)
             if table:
                 table.add(recording)
         self._events = table.finish() if table else None
         self.notes += table.notes if table else []
+        if too_slow:
+            self.notes.append(
+                f"Blinks need {LEAST_RATE_FOR_BLINKS} frames a second, so {BLINK_RATE} is empty "
+                f"for {some_of(too_slow)}."
+            )
 
     def __len__(self) -> int:
         return len(self._people)
@@ -98,6 +121,11 @@ class Study(Sequence[Timeline]):
         return self._table is not None
 
     @property
+    def chosen(self) -> list[str]:
+        """The columns that `measures` named, if any."""
+        return self._table.chosen if self._table else []
+
+    @property
     def events(self) -> pd.DataFrame:
         """A row for each recording, person and event, with its coverage and each measure's mean."""
         if self._events is None:
@@ -114,14 +142,14 @@ class Study(Sequence[Timeline]):
         assert self._table is not None
         return Statistics(self._table, rows)
 
-    @property
+    @cached_property
     def conditions(self) -> pd.DataFrame:
-        """Each measure's mean in each condition, with a 95% interval over participants."""
+        """Each measure's mean in each condition, with its SD and 95% interval over participants."""
         return self.statistics.condition_means()
 
-    @property
+    @cached_property
     def differences(self) -> pd.DataFrame:
-        """Paired t tests between conditions. `p_holm` allows for the number of rows."""
+        """Paired or Welch's t tests between conditions. `p_holm` allows for the number of rows."""
         return self.statistics.differences()
 
     def frames(self) -> Iterator[pd.DataFrame]:
@@ -139,7 +167,10 @@ def summarize(
     results: Results,
     *,
     events: StrPath | None = None,
-    baseline: str | None = None,
+    baseline: str | Stretch | None = None,
+    window: str | Stretch | None = None,
+    min_coverage: float = MIN_COVERAGE,
+    measures: str | Sequence[str] = (),
     one_person: bool = False,
     smoothing: float = 0.5,
     rest: str | Stretch | None = None,
@@ -153,7 +184,14 @@ def summarize(
     events
         A table with onset, offset or duration, and condition; or a folder of BIDS events files.
     baseline
-        A condition. Each measure's change from the participant's own events of it is added.
+        Each measure's change from this is added. It is the participant's own events of a
+        condition, or a stretch of seconds from each onset, such as (-1, 0).
+    window
+        The seconds from each onset that are averaged, in place of the event's own length.
+    min_coverage
+        An event that is readable for less than this share is left out of the statistics.
+    measures
+        The measures that are tested and drawn, and that Holm's correction covers. By default, all.
     one_person
         Where several people stay in view, the participant is the one who fills most of the
         picture for longest. Everyone else is left out, of the totals too.
@@ -174,8 +212,11 @@ def summarize(
     ['file', 'person', 'participant', 'condition', 'onset', 'offset', 'coverage']
     """
     check_number("The smoothing", smoothing, 0)
-    if baseline is not None and events is None:
-        raise MienError("A baseline is a condition, so it needs a table of events.")
+    analysis = Analysis.of(window, baseline, min_coverage, measures)
+    if events is None and analysis != Analysis():
+        raise MienError(
+            "--baseline, --window, --min-coverage and --measure need a table of events."
+        )
     rest = None if rest is None else condition_or_stretch(rest, "--rest")
     if isinstance(rest, str) and events is None:
         raise MienError(
@@ -186,7 +227,7 @@ def summarize(
     if events is not None:
         taken = {
             *LEADING,
-            LEFT_OUT,
+            SMILE_LATENCY,
             *frames.OWN_COLUMNS,
             *loader.measures,
             *(m + CHANGE for m in loader.measures),
@@ -197,7 +238,8 @@ def summarize(
         rest = matched.condition(rest) if isinstance(rest, str) else rest
     if rest is not None:
         loader = replace(loader, rests=find_rests(loader, rest))
-    study = Study(loader, matched and EventTable(loader, matched, baseline))
+    table = matched and EventTable(loader, matched, analysis)
+    study = Study(loader, table, rest)
     for note in study.notes:
         log.warning("%s", note)
     return study

@@ -1,5 +1,6 @@
 """One person's measures over time: their totals, their means in intervals, and their episodes."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,16 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mien.measurements.measurement import PROBABILITY_PREFIX
+from mien.measurements.readability import OBSTACLES
 from mien.measurements.rest import Rest
+from mien.measurements.schema import NO_FACE
+from mien.studies import derived
+from mien.studies.clock import Clock
+from mien.studies.derived import DERIVED, VALENCE, Runs
 
-VALENCE = "valence"
-_NEGATIVE = ("sadness", "anger", "fear", "disgust")
-# Less readable time than this in an interval is only the rounding of a neighbouring frame's.
-_SLIVER = 0.002
+UNREADABLE, NO_REST = "unreadable", "no_rest"
+# Why a frame has no measures. Results that name no obstacle have only `UNREADABLE`.
+REASONS = (None, NO_FACE, UNREADABLE, *OBSTACLES, NO_REST)
+IN_TOTALS = ("yaw", "pitch", "roll", derived.BLINK_RATE, derived.SMILE_SHARE)
 
 
 class Episode(NamedTuple):
-    """A run of one smoothed label, in seconds, with the label's mean probability."""
+    """A run of one label with its mean probability, or a blink or a smile with its peak."""
 
     file: str
     person: int
@@ -26,11 +32,10 @@ class Episode(NamedTuple):
     confidence: float
 
 
-def measure_names(classes: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
-    """The probabilities, valence if the classes allow it, and the other measures."""
-    has_valence = "happiness" in classes and any(name in classes for name in _NEGATIVE)
-    derived = (VALENCE,) if has_valence else ()
-    return *(PROBABILITY_PREFIX + name for name in classes), *derived, *others
+def measure_names(recorded: Sequence[str]) -> tuple[str, ...]:
+    """With those that can be derived. Valence goes beside the probabilities that it comes from."""
+    names = [*recorded, *(name for name, each in DERIVED.items() if each.is_possible(recorded))]
+    return tuple(sorted(names, key=lambda n: (not n.startswith(PROBABILITY_PREFIX), n != VALENCE)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +48,13 @@ class Timeline:
     ----------
     times, durations, frames : (frames,) arrays
         When each frame begins and how long it lasts, in seconds, and its number.
-    seen : (frames,) array
-        Whether the face was found.
     boxes : (frames, 4) array
-        Its x, y, width and height.
-    probabilities, other_values : (frames, classes) and (frames, others) arrays
-        The measures, not smoothed. They are NaN where the face was not seen or not readable.
+        The face's x, y, width and height.
+    recorded : mapping of (frames,) arrays
+        The measures that the results hold, not smoothed. They are NaN where the face was not seen
+        or not readable.
+    reasons : (frames,) array
+        Why that is, as an index into `mien.studies.timeline.REASONS`; 0 where it is readable.
     length
         The seconds of the recording that were analysed.
     relative
@@ -64,63 +70,81 @@ class Timeline:
     file: str
     person: int
     classes: tuple[str, ...]
-    others: tuple[str, ...] = field(repr=False)
     times: np.ndarray = field(repr=False)
     durations: np.ndarray = field(repr=False)
     frames: np.ndarray = field(repr=False)
-    seen: np.ndarray = field(repr=False)
+    reasons: np.ndarray = field(repr=False)
     boxes: np.ndarray = field(repr=False)
-    probabilities: np.ndarray = field(repr=False)
-    other_values: np.ndarray = field(repr=False)
+    recorded: Mapping[str, np.ndarray] = field(repr=False)
     length: float
     smoothing: float
     damage: str | None = None
     relative: bool = False
 
+    @property
+    def clock(self) -> Clock:
+        """Its times and durations."""
+        return Clock(self.times, self.durations)
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        """Whether the face was found in each frame."""
+        return self.reasons != REASONS.index(NO_FACE)
+
     @cached_property
     def readable(self) -> np.ndarray:
         """Whether the face could be read in each frame."""
-        return np.isfinite(self.probabilities[:, 0])
+        return self.reasons == 0
 
-    @property
+    @cached_property
     def measures(self) -> tuple[str, ...]:
-        """The names of the columns of `values`."""
-        return measure_names(self.classes, self.others)
+        """The names of its `columns`."""
+        return measure_names([*self.recorded])
+
+    @cached_property
+    def columns(self) -> dict[str, np.ndarray]:
+        """Every measure by name, whether recorded or derived, with a value for each frame."""
+        return {
+            name: self.recorded[name] if name in self.recorded else DERIVED[name].values(self)
+            for name in self.measures
+        }
 
     @cached_property
     def values(self) -> np.ndarray:
-        """Every measure in every frame. Valence is happiness less the likeliest negative class."""
-        if VALENCE not in self.measures:
-            return np.hstack([self.probabilities, self.other_values])
-        negative = self.probabilities[:, np.isin(self.classes, _NEGATIVE)].max(axis=1)
-        valence = self.probabilities[:, self.classes.index("happiness")] - negative
-        return np.column_stack([self.probabilities, valence, self.other_values])
+        """Its `columns`, as one (frames, measures) array."""
+        return np.array([*self.columns.values()]).T
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Those of its classes, as a (frames, classes) array."""
+        return np.array([self.recorded[PROBABILITY_PREFIX + name] for name in self.classes]).T
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """The names of the recorded measures that are no probabilities."""
+        return (*self.recorded,)[len(self.classes) :]
+
+    @property
+    def other_values(self) -> np.ndarray:
+        """Those measures, as a (frames, others) array."""
+        return np.reshape([self.recorded[name] for name in self.others], (-1, len(self.times))).T
 
     def means(self, onsets: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The readable seconds in each interval, and each measure's mean over them, or NaN."""
-        values = np.column_stack([np.where(self.readable, 1, np.nan), self.values])
-        known = np.isfinite(values)
-        seconds = self._integrals(known, onsets, offsets)
-        totals = self._integrals(np.where(known, values, 0), onsets, offsets)
-        seconds[seconds < np.minimum(_SLIVER, (offsets - onsets)[:, None] / 2)] = 0
-        return seconds[:, 0], (totals / np.where(seconds > 0, seconds, np.nan))[:, 1:]
-
-    def _integrals(self, values: np.ndarray, onsets: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Each column's integral over each interval. A frame across an end counts in part."""
-        areas = values * self.durations[:, None]
-        before = np.cumsum(areas, axis=0) - areas
-
-        def up_to(moments: np.ndarray) -> np.ndarray:
-            frame = np.maximum(np.searchsorted(self.times, moments, "right") - 1, 0)
-            into = (moments - self.times[frame]).clip(0, self.durations[frame])
-            return before[frame] + values[frame] * into[:, None]
-
-        return up_to(offsets) - up_to(onsets)
+        known = np.isfinite(self.values)
+        seconds = self.clock.seconds(known, onsets, offsets)
+        totals = self.clock.integrals(np.where(known, self.values, 0), onsets, offsets)
+        return seconds[:, 0], totals / np.where(seconds > 0, seconds, np.nan)
 
     @cached_property
     def after_gap(self) -> np.ndarray:
         """Whether records are missing just before each frame."""
         return np.diff(self.times, prepend=self.times[0]) > np.roll(self.durations, 1) + 1e-5
+
+    @cached_property
+    def follows_on(self) -> np.ndarray:
+        """Whether each frame is readable, and so is the one just before it."""
+        return self.readable & np.r_[False, self.readable[:-1]] & ~self.after_gap
 
     @cached_property
     def smoothed(self) -> np.ndarray:
@@ -146,23 +170,46 @@ class Timeline:
             elif labels[start] >= 0:
                 runs.append([start, stop, labels[start]])
         return [
-            Episode(
-                self.file,
-                self.person,
-                round(float(self.times[start]), 3),
-                round(float(self.times[stop - 1] + self.durations[stop - 1]), 3),
-                self.classes[label],
-                round(float(np.nanmean(self.probabilities[start:stop, label])), 4),
+            self._episode(
+                start, stop, self.classes[k], np.nanmean(self.probabilities[start:stop, k])
             )
-            for start, stop, label in runs
+            for start, stop, k in runs
         ]
+
+    @cached_property
+    def blinks(self) -> list[Episode]:
+        """Each blink. There are none below 15 frames a second."""
+        return self._movements("blink", derived.EYE_CLOSE, derived.find_blinks)
+
+    @cached_property
+    def smiles(self) -> list[Episode]:
+        """Each time that `action_smile` is clearly above this person's own level."""
+        return self._movements("smile", derived.SMILE, derived.find_smiles)
+
+    def _movements(
+        self, label: str, action: str, find: Callable[["Timeline"], Runs]
+    ) -> list[Episode]:
+        if action not in self.recorded:
+            return []
+        runs = find(self)
+        peaks = runs.peaks(self.recorded[action])
+        return [self._episode(a, b, label, peak) for a, b, peak in zip(*runs, peaks, strict=True)]
+
+    def _episode(self, start: int, stop: int, label: str, confidence: float) -> Episode:
+        onset, offset = self.times[start], self.times[stop - 1] + self.durations[stop - 1]
+        times = round(float(onset), 3), round(float(offset), 3)
+        return Episode(self.file, self.person, *times, label, round(float(confidence), 4))
 
     def to_record(self) -> dict[str, Any]:
         """This person's row of the totals."""
         durations = self.durations[self.readable]
         labels = self.probabilities[self.readable].argmax(axis=1)
         seconds = np.bincount(labels, durations, len(self.classes)).tolist()
-        return empty_totals(self.file, self.classes, self.length, self.damage) | {
+        totals = empty_totals(self.file, self.classes, self.measures, self.length, self.damage)
+        for name in {*IN_TOTALS} & {*self.measures} if len(durations) else ():
+            mean = float(np.average(self.columns[name][self.readable], weights=durations))
+            totals[name] = round(mean, 4) + 0.0 if np.isfinite(mean) else None
+        return totals | {
             "person": self.person,
             "first_seen": round(float(self.times[0]), 3),
             "last_seen": round(float(self.times[-1]), 3),
@@ -175,17 +222,18 @@ class Timeline:
 
     def against(self, rest: Rest) -> "Timeline":
         """With the probabilities judged against this person's own rest."""
-        return replace(self, probabilities=rest.judge(self.probabilities), relative=True)
+        judged = dict(zip(self.recorded, rest.judge(self.probabilities).T, strict=False))
+        return replace(self, recorded={**self.recorded, **judged}, relative=True)
 
-    def unread(self) -> "Timeline":
-        """With no frame readable."""
-        return replace(
-            self, probabilities=self.probabilities * np.nan, other_values=self.other_values * np.nan
-        )
+    def without_a_rest(self) -> "Timeline":
+        """With no frame readable, for want of a rest to judge it against."""
+        recorded = dict.fromkeys(self.recorded, np.full(len(self.times), np.nan))
+        reasons = np.where(self.readable, REASONS.index(NO_REST), self.reasons)
+        return replace(self, recorded=recorded, reasons=reasons)
 
 
 def empty_totals(
-    file: str, classes: tuple[str, ...], length: float, damage: str | None
+    file: str, classes: Sequence[str], measures: Sequence[str], length: float, damage: str | None
 ) -> dict[str, Any]:
     """The row of the totals for a recording in which nobody was seen."""
     return {
@@ -198,4 +246,5 @@ def empty_totals(
         "length": round(length, 3) if length else None,
         "coverage": 0.0,
         "damage": damage,
+        **{name: None for name in IN_TOTALS if name in measures},
     }
