@@ -109,10 +109,11 @@ def plot_timeline(timeline: Timeline, limits: tuple[float, float] | None = None)
         if name.startswith(ACTION_PREFIX) and timeline.readable.any()
     }
     # A report has one of these for each person, and a layout engine would triple their time.
-    key, height = _key(colours), 3.6 if actions else 2.4
+    height = 3.6 if actions else 2.4
     figure = plotting.Plot((WIDE, height))
     figure.set_layout_engine("none")
-    legend_above(figure, key)
+    has_gaps = not timeline.readable.all() or timeline.after_gap.any()
+    legend_above(figure, _key(colours)[: None if has_gaps else len(colours)])
     margins = {"left": 0.06, "right": 0.985, "bottom": 0.45 / figure.get_figheight()}
     margins["top"] = (height - 0.1) / figure.get_figheight()
     upper, *lower = panels = figure.subplots(

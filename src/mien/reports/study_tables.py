@@ -9,11 +9,10 @@ import pandas as pd
 from mien.measurements.actions import ACTION_PREFIX
 from mien.measurements.measurement import PROBABILITY_PREFIX
 from mien.reports.table import Table, number, p_value, percent
-from mien.studies.analysis import CHANGE
+from mien.studies.analysis import CHANGE, PAIRED
 from mien.studies.exclusions import LEFT_OUT, Trials
 from mien.studies.recording import Recording
 from mien.studies.study import Study
-from mien.studies.t_tests import PAIRED
 from mien.studies.timeline import Episode
 
 # A terminal has room for these of the events' measures, and a file gets them all.

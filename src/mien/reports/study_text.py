@@ -11,9 +11,8 @@ from mien.files.times import Stretch
 from mien.reports.study_tables import comparison_title, leading_first, measure_title
 from mien.reports.table import number, p_value
 from mien.resampling import SIGNIFICANCE
-from mien.studies.analysis import CHANGE
+from mien.studies.analysis import CHANGE, PAIRED, WELCH
 from mien.studies.study import Study
-from mien.studies.t_tests import PAIRED, WELCH
 
 _MOST_FINDINGS = 3
 _TESTS = {
@@ -109,8 +108,8 @@ def methods(study: Study) -> str:
     if study.rest is not None:
         where = f"'{study.rest}'" if isinstance(study.rest, str) else _stretch(study.rest)
         sentences.append(f"Probabilities were judged against each person's own rest, in {where}.")
-    stretch = f"{_stretch(analysis.window)} from its onset" if analysis.window else "its length"
-    sentences.append(f"Each event's measures were averaged over the readable frames in {stretch}.")
+    stretch = f"{_stretch(analysis.window)} from its onset" if analysis.window else "the event"
+    sentences.append(f"Each event's measures were averaged over the readable frames of {stretch}.")
     if isinstance(analysis.baseline, str):
         sentences.append(f"The participant's own mean in '{analysis.baseline}' was subtracted.")
     elif analysis.baseline:

@@ -10,6 +10,7 @@ from mien.measurements.measurement import PROBABILITY_PREFIX
 
 CHANGE = "_change"
 MIN_COVERAGE = 0.5
+PAIRED, WELCH = "paired", "Welch"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -33,40 +32,42 @@ _ROW_GAP = 1.2
 _PLACES_TRIED = 200
 
 
-class Presence(NamedTuple):
-    """One person's time in view, their usual box, and how much they stir: under 1 is not at all."""
+class Presence:
+    """One person's time in view, their usual box, and how much they move."""
 
-    person: int
-    seconds: float
-    centre: complex
-    width: float
-    travel: float
-    stir: float
-    times: np.ndarray
-    centres: np.ndarray
-
-    @classmethod
-    def of(cls, timeline: Timeline) -> "Presence":
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self.person = timeline, timeline.person
         x, y, widths, heights = np.nan_to_num(timeline.boxes[timeline.seen]).T
-        centres, width = x + widths / 2 + 1j * (y + heights / 2), max(float(np.median(widths)), 1)
-        # The place where they were most, since a mean might lie between two tiles.
-        tried = centres[:: len(centres) // _PLACES_TRIED + 1]
-        is_near = abs(tried - tried[:, None]) < width / 2
-        usual = tried[is_near[is_near.sum(axis=1).argmax()]].mean()
-        pixels = float(np.hypot(_spread(centres.real), _spread(centres.imag)))
-        actions = [
-            each for name, each in timeline.recorded.items() if name.startswith(ACTION_PREFIX)
+        self.centres = x + widths / 2 + 1j * (y + heights / 2)
+        self.width = max(float(np.median(widths)), 1)
+        self.times = timeline.times[timeline.seen]
+        self.seconds = float(timeline.durations[timeline.seen].sum())
+
+    @cached_property
+    def centre(self) -> complex:
+        """The place where they were most, since a mean might lie between two tiles."""
+        tried = self.centres[:: len(self.centres) // _PLACES_TRIED + 1]
+        is_near = abs(tried - tried[:, None]) < self.width / 2
+        return complex(tried[is_near[is_near.sum(axis=1).argmax()]].mean())
+
+    @cached_property
+    def travel(self) -> float:
+        """In pixels."""
+        return float(np.hypot(_spread(self.centres.real), _spread(self.centres.imag)))
+
+    @cached_property
+    def stir(self) -> float:
+        """Under 1 for a face that might be a picture."""
+        columns, readable = self._timeline.recorded.items(), self._timeline.readable
+        changes = [
+            _spread(each[readable]) for name, each in columns if name.startswith(ACTION_PREFIX)
         ]
-        change = max((_spread(each[timeline.readable]) for each in actions), default=0)
         # Boxes are in whole pixels.
-        stir = max(pixels / max(_STILL_WIDTHS * width, 1.5), change / _STILL_ACTIONS)
-        seconds = float(timeline.durations[timeline.seen].sum())
-        times = timeline.times[timeline.seen]
-        travel = pixels / width
-        return cls(timeline.person, seconds, complex(usual), width, travel, stir, times, centres)
+        moves = self.travel / max(_STILL_WIDTHS * self.width, 1.5)
+        return max(moves, max(changes, default=0) / _STILL_ACTIONS)
 
     def stays(self, longest: float) -> bool:
-        if self.travel > _WALKING_WIDTHS and self.seconds < min(_MOMENT, longest / 2):
+        if self.seconds < min(_MOMENT, longest / 2) and self.travel > _WALKING_WIDTHS * self.width:
             return False
         return self.seconds >= min(_STAYING_SHARE * longest, _STAYING_SECONDS)
 
@@ -91,8 +92,10 @@ class Cast:
 
     @classmethod
     def of(cls, timelines: Sequence[Timeline], seats: Collection[Seat], one_person: bool) -> "Cast":
-        everyone, needed = [*map(Presence.of, timelines)], _seats_needed(seats)
-        longest = max((each.seconds for each in everyone), default=0)
+        everyone, needed = [*map(Presence, timelines)], _seats_needed(seats)
+        if len(everyone) < 2:
+            return cls(everyone, {}, seats)
+        longest = max(each.seconds for each in everyone)
         staying = {each.person: each for each in everyone if each.stays(longest)}
         still = [n for n, e in staying.items() if e.stir < 1 and e.seconds > _ALWAYS * longest]
         if still and len(staying) - len(still) < needed:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-PAIRED, WELCH = "paired", "Welch"
+from mien.studies.analysis import PAIRED, WELCH
 
 
 class Estimate(NamedTuple):

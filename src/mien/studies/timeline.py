@@ -169,11 +169,13 @@ class Timeline:
                 runs[-1][1] = stop
             elif labels[start] >= 0:
                 runs.append([start, stop, labels[start]])
+        sums = np.vstack([np.zeros(len(self.classes)), np.nancumsum(self.probabilities, axis=0)])
+        counts = np.r_[0, self.readable.cumsum()]
         return [
             self._episode(
-                start, stop, self.classes[k], np.nanmean(self.probabilities[start:stop, k])
+                a, b, self.classes[k], (sums[b, k] - sums[a, k]) / (counts[b] - counts[a])
             )
-            for start, stop, k in runs
+            for a, b, k in runs
         ]
 
     @cached_property
