@@ -42,6 +42,8 @@ def test_noise_and_downcast_eyes_beside_a_gap_are_no_blinks():
         records_of(action_eye_close=noisy),
         records_of(action_eye_close=cut, readable=[not 29 < n < 46 for n in range(75)]),
         records_of(action_eye_close=cut[:29]),
+        *(records_of(action_eye_close=0.1 + 0.4 * np.pad(np.hanning(n), 25)) for n in (28, 38, 75)),
+        records_of(action_eye_close=[0.1] * 25 + [0.4] + [0.3] * 25),
     ):
         assert mien.summarize(records)[0].blinks == []
 
@@ -63,6 +65,26 @@ def test_a_smiles_share_and_latency(level, tmp_path):
 
 def test_someone_who_never_stops_smiling_smiles():
     assert mien.summarize(records_of(action_smile=[0.8] * 25)).totals[0]["smile_share"] == 1
+
+
+def test_a_participant_has_one_level_in_all_their_recordings(tmp_path):
+    records, rows = [], []
+    for name, level in (("rest", 0.03), ("funny", 0.45)):
+        records += records_of(action_smile=[level] * 25, file=[f"{name}.mp4"] * 25)
+        rows.append(
+            {"file": name, "participant": "ann", "onset": 0, "offset": 1, "condition": name}
+        )
+    study = mien.summarize(records, events=write_table(tmp_path / "e.csv", rows))
+    assert study.events["smile_share"].tolist() == [0, 1]
+
+
+def test_latencies_count_alike_however_long_their_events(tmp_path):
+    smile = np.zeros(600)
+    smile[25:40] = smile[275:300] = 0.8
+    rows = [{"onset": start, "offset": end, "condition": "a"} for start, end in ((0, 2), (2, 22))]
+    events = write_table(tmp_path / "e.csv", rows)
+    study = mien.summarize(records_of(action_smile=smile), events=events, measures="smile_latency")
+    assert study.conditions["mean"].tolist() == [5]
 
 
 def test_pose_is_averaged_even_upside_down(tmp_path):

@@ -102,12 +102,18 @@ def test_other_columns_are_carried_and_what_does_not_match_is_named(study_of):
 
 def test_conditions_keep_their_names_and_only_words_are_pooled(study_of):
     names = ["NA", "null", "AB", "Ab", "No Go", "no go", "no go", "n/a"]
-    study = study_of("onset,offset,condition\n" + "".join(f"0,1,{name}\n" for name in names))
+    study = study_of(
+        "onset,offset,condition\n" + "".join(f"0,1.{k},{name}\n" for k, name in enumerate(names))
+    )
     assert study.statistics.conditions == ["NA", "null", "AB", "Ab", "no go"]
     assert study.notes == [
         "The conditions 'AB' and 'Ab' were taken for different names.",
         "The conditions 'No Go' and 'no go' were taken for one name.",
     ]
+
+
+def test_a_repeated_event_is_named(study_of):
+    assert "same event twice" in study_of("onset,offset,condition\n0,1,a\n0,1,a\n").notes[0]
 
 
 def test_the_stimulus_is_not_taken_for_the_participant(study_of):

@@ -71,10 +71,27 @@ def test_the_reason_is_what_took_most_of_the_time(tmp_path):
     ],
 )
 def test_nobody_was_left_out_only_if_that_is_true(rows, shown, tmp_path):
-    records = [frame_record(n, k / 9, file=f"{k}.mp4") for k in (1, 2, 3) for n in range(9)]
-    events = [EVENT[0] | {"participant": who, "condition": name} for who, name in rows.split()]
+    records = [frame_record(n, k * n / 30, file=f"{k}.mp4") for k in (1, 2, 3) for n in range(9)]
+    times = {"a": EVENT[0], "b": {"onset": 0.4, "offset": 0.8, "condition": "b"}}
+    events = [times[name] | {"participant": who} for who, name in rows.split()]
     study = mien.summarize(
         records, events=write_table(tmp_path / "e.csv", events), measures="smile"
     )
     page = report_of(study, tmp_path)
     assert shown in page and ("Nobody was left out" in page) == shown.startswith("Nobody")
+
+
+def test_those_without_a_tested_value_are_not_nobody(tmp_path):
+    records = [
+        frame_record(n, 0.8 * (k < 3 and n % 10 > k + n // 10), file=f"{k}.mp4")
+        for k in range(4)
+        for n in range(20 + k)
+    ]
+    events = [
+        {"onset": 0, "offset": 1, "condition": "a"},
+        {"onset": 1, "offset": 2, "condition": "b"},
+    ]
+    records[11] |= {"action_smile": 0.8}  # One smiles a little sooner.
+    table = write_table(tmp_path / "e.csv", events)
+    page = report_of(mien.summarize(records, events=table, measures="smile_latency"), tmp_path)
+    assert "lack up to 1 participant" in page and "Nobody was left out" not in page

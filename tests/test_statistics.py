@@ -7,6 +7,7 @@ from scipy import stats
 
 import mien
 from mien.studies.statistics import Statistics
+from mien.studies.t_tests import difference
 from mien.studies.time_course import time_courses
 
 
@@ -78,6 +79,14 @@ def test_with_shuffled_conditions_one_test_in_twenty_is_significant(design, stud
         rows["condition"] = shuffled.ravel()
         p_values += Statistics(study.statistics.table, rows).differences()["p"].tolist()
     assert 0.02 < np.mean(np.array(p_values) < 0.05) < 0.08
+
+
+def test_two_shared_participants_do_not_cost_the_groups_and_no_spread_is_no_test():
+    values = np.random.default_rng(0).normal(size=(2, 40, 1))
+    values[0, 22:] = values[1, :20] = np.nan
+    found = difference(*values)
+    assert (found["test"], found["n_condition"], found["n_versus"]) == ("Welch", 20, 18)
+    assert np.isnan(difference(np.ones((5, 1)), np.zeros((5, 1)))["p"])
 
 
 def test_holm_covers_only_the_chosen_measures(studies):

@@ -67,8 +67,6 @@ def main() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Python's last collection would walk every imported object, only to end the process.
     atexit.register(gc.freeze)
-    # Frequent collections take a tenth of the time of imports and of plots.
-    gc.set_threshold(20_000)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     log = logging.getLogger("mien")
     log.setLevel(logging.INFO)

@@ -21,12 +21,12 @@ Rows = Sequence[Sequence[str]]
 
 
 def tabulars(headings: Sequence[str], rows: Rows, numeric: Sequence[bool]) -> str:
-    """Each piece repeats the headings, and the first column."""
+    """Each piece repeats the headings, and the columns of text that label the rows."""
     widths = [
         _width(*each) for each in zip(zip(headings, *rows, strict=True), numeric, strict=True)
     ]
     pieces = []
-    for columns in _column_groups(widths):
+    for columns in _column_groups(widths, 1 + (len(numeric) > 2 and not numeric[1] and numeric[2])):
         head, *body = ([row[index] for index in columns] for row in (headings, *rows))
         layout = [(widths[index], numeric[index]) for index in columns]
         pieces += [_tabular(head, page, layout) for page in _pages(body, layout)]
@@ -41,11 +41,11 @@ def _width(column: Sequence[str], is_numeric: bool) -> int:
     return max(word + 1, own if is_numeric else min(own + 1, _WIDEST_TEXT))
 
 
-def _column_groups(widths: Sequence[int]) -> list[list[int]]:
-    groups = [[0]]
-    for index in range(1, len(widths)):
+def _column_groups(widths: Sequence[int], labels: int) -> list[list[int]]:
+    groups = [[*range(labels)]]
+    for index in range(labels, len(widths)):
         if sum(_CHARACTER * widths[each] + _PADDING for each in (*groups[-1], index)) > _PAGE_WIDTH:
-            groups.append([0])
+            groups.append([*range(labels)])
         groups[-1].append(index)
     return groups
 

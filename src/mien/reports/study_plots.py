@@ -15,8 +15,6 @@ from mien.studies.study import Study
 from mien.studies.t_tests import Estimate
 from mien.studies.time_course import Course, span, time_courses
 
-MOST_COURSES = 8
-
 
 def _measure(study: Study, name: str | None) -> str:
     measures = study.statistics.measures
@@ -44,9 +42,10 @@ def plot_conditions(study: Study, measure: str | None = None) -> Figure:
     >>> mien.reports.plot_conditions(study).savefig("plot.pdf")
     """
     statistics, measure = study.statistics, _measure(study, measure)
-    values = statistics.values([measure], statistics.shown)[:, 0]
+    conditions = statistics.shown_for(measure)
+    values = statistics.values([measure], conditions)[:, 0]
     estimate = Estimate.of(values)
-    figure, axes = plotting.row_canvas(NARROW, statistics.shown, 0.42)
+    figure, axes = plotting.row_canvas(NARROW, conditions, 0.42)
     spread = np.linspace(0.12, 0.34, len(values))
     for place, colour in zip(range(values.shape[1]), plotting.colours(), strict=False):
         axes.plot(values[:, place], place + spread, ".", color=colour, alpha=0.45, markersize=4)
@@ -90,7 +89,7 @@ def plot_time_course(
     figure, axes = canvas(NARROW, 2.1)
     axes.axvline(0, color=GREY, linewidth=0.8)
     entries = []
-    for name, (times, estimate) in list(courses.items())[:MOST_COURSES]:
+    for name, (times, estimate) in courses.items():
         low, mean, high = (each[:, index] for each in (estimate.low, estimate.mean, estimate.high))
         axes.fill_between(times, low, high, color=colours[name], alpha=0.18, linewidth=0)
         entries.append((axes.plot(times, mean, color=colours[name])[0], name))

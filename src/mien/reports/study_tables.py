@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -122,7 +123,7 @@ def differences(study: Study) -> Table:
             *(number(row.mean, 3), _interval(row.low, row.high), number(row.sd, 3)),
             *(number(row.effect_size, 2), number(row.t, 2), number(row.df, 1).removesuffix(".0")),
             str(row.participants) if row.test == PAIRED else f"{row.n_condition} + {row.n_versus}",
-            row.test,
+            _text(row.test),
         ]
         for row in _leading_rows(study.differences, study)
     ]
@@ -142,7 +143,10 @@ def participants(study: Study) -> Table:
     statistics = study.statistics
     names, unmatched = statistics.conditions, statistics.table.schedule.unmatched
     rows = [[who, *(_trials(own.get(c)) for c in names)] for who, own in statistics.trials.items()]
-    rows += [[who, *("no recording" for _ in names)] for who in unmatched]
+    for name, who in unmatched.items():
+        rows.append(
+            [name if who in ("", name) else f"{who} ({name})", *["no recording"] * len(names)]
+        )
     counts = statistics.kept.groupby("condition")["participant"].nunique()
     rows.append(["n", *(str(counts.get(name, 0)) for name in names)])
     return Table(["participant", *names], rows)
@@ -151,7 +155,7 @@ def participants(study: Study) -> Table:
 def recording_name(recording: Recording) -> str:
     """Its participants, as the events' table names them, and its file."""
     names = dict.fromkeys(sitting.participant for sitting in recording.sittings)
-    others = [name for name in names if name not in recording.file]
+    others = [name for name in names if name not in (recording.file, PurePath(recording.file).stem)]
     return f"{', '.join(others)} ({recording.file})" if others else recording.file
 
 

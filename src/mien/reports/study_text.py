@@ -1,6 +1,7 @@
 """A study in sentences: its answer, and a paragraph of methods for a paper."""
 
 from collections import Counter
+from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
@@ -12,12 +13,19 @@ from mien.reports.study_tables import comparison_title, leading_first, measure_t
 from mien.reports.table import number, p_value
 from mien.resampling import SIGNIFICANCE
 from mien.studies.analysis import CHANGE, PAIRED, WELCH
+from mien.studies.derived import BLINK_RATE, SMILE_LATENCY, SMILE_SHARE
 from mien.studies.study import Study
 
 _MOST_FINDINGS = 3
+_OFTEN_EMPTY = SMILE_LATENCY, BLINK_RATE, BLINK_RATE + CHANGE
+_DEFINITIONS = {
+    BLINK_RATE: "A blink was a rise in eye closure that was over within 0.5 s.",
+    SMILE_SHARE: "Smile share is the time in smiles that rose 0.2 above the person's own level.",
+    SMILE_LATENCY: "Smile latency ran from the onset to the first new smile, with no baseline.",
+}
 _TESTS = {
-    PAIRED: "paired t tests, with Cohen's dz",
-    WELCH: "Welch's t tests where fewer than two participants had both, with Cohen's d",
+    PAIRED: "paired t tests (effect size: Cohen's dz)",
+    WELCH: "Welch's t tests where few or no participants had both (effect size: Cohen's d)",
 }
 
 
@@ -40,10 +48,12 @@ def answer(study: Study) -> list[str]:
     """How many tests found a difference, and then the chief ones."""
     corrected = study.differences["p_holm"].dropna()
     if corrected.empty:
-        return ["Nothing could be tested, which takes two conditions with two participants each."]
+        return ["Nothing could be tested: that takes two participants who differ, on each side."]
     found = int((corrected < SIGNIFICANCE).sum())
     correction = " after Holm's correction" if len(corrected) > 1 else ""
-    verdict = f"{found or 'None'} of {counted(len(corrected), 'test')} found a difference"
+    verdict = f"{found or 'None'} of {len(corrected)} tests found a difference"
+    if len(corrected) == 1:
+        verdict = f"The one test found {'a' if found else 'no'} difference"
     return [
         f"{verdict} at p < {SIGNIFICANCE}{correction}.",
         *(_sentence(row) for row in _findings(study)[:_MOST_FINDINGS]),
@@ -70,19 +80,38 @@ def exclusions(study: Study) -> str:
     reasons = sum((each.reasons for each in trials), Counter[str]())
     sentences = []
     if reasons:
-        listed = ", ".join(f"{reason}: {count}" for reason, count in reasons.most_common())
+        listed = ", ".join(
+            f"{reason.replace('_', ' ')}: {count}" for reason, count in reasons.most_common()
+        )
         events = counted(sum(each.events for each in trials), "event")
         sentences.append(f"Left out: {reasons.total()} of {events} ({listed}).")
-    missing = len(statistics.trials) - len(statistics.participants)
-    if missing := missing + len(statistics.table.schedule.unmatched):
+    if missing := len(statistics.trials) - len(statistics.participants):
         sentences.append(f"No event was kept for {counted(missing, 'participant')}.")
-    if statistics.has_unpaired:
-        sentences.append("A paired test leaves out those who lack one of its conditions.")
+    if unmatched := len(statistics.table.schedule.unmatched):
+        sentences.append(f"Missing from the results: {counted(unmatched, 'recording')}.")
     if not all(statistics.table.schedule.events.values()):
         sentences.append("Some recordings have no events.")
     if study.has_passed_over:
         sentences.append("Faces that were not a participant's were passed over.")
-    return " ".join(sentences) or "Nobody was left out."
+    tests = study.differences.dropna(subset="p")
+    lacking = [(row.measure, n) for row in tests.itertuples() if (n := statistics.lacking(row))]
+    if not lacking:
+        return " ".join(sentences) or "Nobody was left out."
+    short = dict.fromkeys(measure for measure, _ in lacking)
+    most = f"up to {counted(max(count for _, count in lacking), 'participant')}"
+    if len(short) < tests["measure"].nunique() and {*short} <= {*_OFTEN_EMPTY}:
+        lack = f"tests of {_titles(short)} lack {most} with no such value."
+        return (
+            " ".join([*sentences, f"The {lack}"])
+            if sentences
+            else f"Nobody was left out, but {lack}"
+        )
+    rule = "a paired test needs a value in both conditions, and Welch's in only one"
+    return " ".join([*sentences, f"Some tests lack {most}: {rule}."])
+
+
+def _titles(measures: Iterable[str]) -> str:
+    return ", ".join(measure_title(name.removesuffix(CHANGE)) for name in measures)
 
 
 def _stretch(seconds: Stretch) -> str:
@@ -111,7 +140,9 @@ def methods(study: Study) -> str:
     stretch = f"{_stretch(analysis.window)} from its onset" if analysis.window else "the event"
     sentences.append(f"Each event's measures were averaged over the readable frames of {stretch}.")
     if isinstance(analysis.baseline, str):
-        sentences.append(f"The participant's own mean in '{analysis.baseline}' was subtracted.")
+        sentences.append(
+            f"The participant's own such mean in '{analysis.baseline}' was subtracted."
+        )
     elif analysis.baseline:
         sentences.append(
             f"Its mean in {_stretch(analysis.baseline)} from the onset was subtracted."
@@ -122,12 +153,16 @@ def methods(study: Study) -> str:
         "of its averaged time.",
         exclusions(study),
         f"The analysis has {counted(sum(kept), 'event')} of "
-        f"{counted(len(statistics.participants), 'participant')}, with {_range([*kept] or [0])} "
-        "for each participant and condition, which were averaged by readable time.",
+        f"{counted(len(statistics.participants), 'participant')}, and {_range([*kept] or [0])} "
+        "for each participant in a condition. These were averaged, weighted by readable time.",
     ]
+    if unnamed := int(study.events["condition"].isna().sum()):
+        sentences.append(f"Not analysed, for want of a condition: {counted(unnamed, 'event')}.")
+    tested = {name.removesuffix(CHANGE) for name in statistics.tested}
+    sentences += [words for name, words in _DEFINITIONS.items() if name in tested]
     tests = study.differences.dropna(subset="p")
     if len(tests):
-        titles = ", ".join(measure_title(m.removesuffix(CHANGE)) for m in tests["measure"].unique())
+        titles = _titles(tests["measure"].unique())
         used = " and by ".join(words for test, words in _TESTS.items() if test in {*tests["test"]})
         sentences.append(
             f"Conditions were compared by two-sided {used}. "

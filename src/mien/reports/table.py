@@ -38,7 +38,7 @@ class Table:
         return [
             column > 0
             and all(
-                re.fullmatch(r"([<-]?([\d.,]+|inf)( to -?[\d.]+)?( \+ \d+)?)?", row[column])
+                re.fullmatch(r"([<-]?[\d.,]+( to -?[\d.]+)?( \+ \d+)?)?", row[column])
                 for row in self.rows
             )
             for column in range(len(self.headings))

@@ -34,8 +34,9 @@ class Analysis:
         baseline = None if baseline is None else condition_or_stretch(baseline, "--baseline")
         if isinstance(baseline, tuple) and baseline[1] > max(window[0] if window else 0, 0):
             raise MienError(
-                "A baseline's seconds count from each event's onset, and must end before the "
-                "response, as -1..0 does. For one stretch of a recording, make it a condition."
+                "A baseline's seconds count from each event's onset, and must end by then or by "
+                "the window's start, as -1..0 does. For one stretch of a recording, make it a "
+                "condition."
             )
         names = (measures,) if isinstance(measures, str) else tuple(measures)
         return cls(window, baseline, check_number("--min-coverage", min_coverage, 0, 1), names)

@@ -16,8 +16,8 @@ NEGATIVE = ("p_sadness", "p_anger", "p_fear", "p_disgust")
 
 # In frames a second. Below this, many blinks fall between two frames.
 LEAST_RATE_FOR_BLINKS = 15
-# A blink is over within these seconds, which looking down is not.
-_LONGEST_BLINK = 0.5
+# In seconds, and the share of its height that a blink regains within the first.
+_LONGEST_BLINK, _LONGEST_GLANCE, _BRIEF_SHARE = 0.5, 1.5, 0.55
 # It rises by this much, and by this many of the usual steps from one frame to the next.
 _LEAST_BLINK, _BLINK_OVER_NOISE = 0.08, 7
 # A person's own level is this quantile of their smile. One who never stops smiling has the second.
@@ -65,23 +65,35 @@ def find_blinks(timeline: "Timeline") -> Runs:
     closure, follows_on = timeline.recorded[EYE_CLOSE], timeline.follows_on
     if not (shows_blinks(timeline) and follows_on.any()):
         return Runs(*np.empty((2, 0), int))
-    frames = round(_LONGEST_BLINK / timeline.durations.mean()) | 1
     # In a gap the eyes count as shut, so that downcast eyes beside it make no peak.
-    known = np.nan_to_num(closure, nan=1)[None]
-    kernel = np.ones((1, min(frames, 2 * len(closure) + 1)), np.uint8)
-    rise = cv2.morphologyEx(known, cv2.MORPH_TOPHAT, kernel)[0]
-    steps = abs(np.diff(known[0]))[follows_on[1:]]
-    least = max(_LEAST_BLINK, _BLINK_OVER_NOISE * np.median(steps))
+    known = np.nan_to_num(closure, nan=1)
+
+    def filtered(operation: int, seconds: float) -> np.ndarray:
+        frames = min(round(seconds / timeline.durations.mean()) | 1, 2 * len(known) + 1)
+        return cv2.morphologyEx(known[None], operation, np.ones((1, frames), np.uint8))[0]
+
+    rise = filtered(cv2.MORPH_TOPHAT, _LONGEST_BLINK)
+    least = max(_LEAST_BLINK, _BLINK_OVER_NOISE * np.median(abs(np.diff(known))[follows_on[1:]]))
     runs = Runs.of(timeline.readable & (rise > least / 2), timeline.after_gap)
+    heights = runs.peaks(rise)
     is_whole = follows_on[runs.starts] & np.append(follows_on, False)[runs.stops]
-    return runs.where(is_whole & (runs.peaks(rise) >= least))
+    # The brief rise must be most of what the lids did: not a glance's tip or a drop's overshoot.
+    glance = runs.peaks(filtered(cv2.MORPH_TOPHAT, _LONGEST_GLANCE))
+    drop = runs.peaks(known - filtered(cv2.MORPH_ERODE, _LONGEST_BLINK))
+    is_brief = heights > _BRIEF_SHARE * np.maximum(glance, drop)
+    return runs.where(is_whole & is_brief & (heights >= least))
+
+
+def smile_level(timeline: "Timeline") -> float:
+    """What `action_smile` is when this person does not smile, as far as this recording shows."""
+    known = timeline.recorded[SMILE][np.isfinite(timeline.recorded[SMILE])]
+    return min(np.quantile(known, _RESTING_QUANTILE) if len(known) else 1, _HIGHEST_REST)
 
 
 def find_smiles(timeline: "Timeline") -> Runs:
     """Where `action_smile` is clearly above the person's own level."""
     smile = timeline.recorded[SMILE]
-    known = smile[np.isfinite(smile)]
-    level = min(np.quantile(known, _RESTING_QUANTILE), _HIGHEST_REST) if len(known) else 0
+    level = smile_level(timeline) if timeline.smile_level is None else timeline.smile_level
     runs = Runs.of(smile > level + _SMILE_EDGE, timeline.after_gap)
     lasts = runs.seconds(timeline.durations) > _SHORTEST_SMILE - 1e-4
     return runs.where(lasts & (runs.peaks(smile) > level + _SMILE_PEAK))

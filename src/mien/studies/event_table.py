@@ -119,6 +119,13 @@ class EventTable:
         return self._resting.get(owner, np.full(len(self.measures), np.nan))
 
     def _find_baselines(self, condition: str) -> None:
+        events = (event for own in self.schedule.events.values() for event in own)
+        longest = max(e.offset - e.onset for e in events if e.condition == condition)
+        if (window := self.analysis.window) and longest > window[1]:
+            self.notes.append(
+                f"The window applies to the baseline '{condition}' too, which lasts {longest:g} s. "
+                "To use all of it, list it as several events."
+            )
         blocks: dict[object, list[Block]] = defaultdict(list)
         for block in self._blocks.values():
             blocks[block.owner].append(block)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mien.measurements.schema import NO_FACE
 from mien.studies.clock import Clock
 from mien.studies.matching import Schedule
 from mien.studies.timeline import REASONS, Timeline
@@ -20,15 +21,14 @@ def chief_reasons(
 ) -> np.ndarray:
     """What took most of the time that was not readable, in each interval of a recording."""
     recorded = clock.seconds(np.ones((len(clock.times), 1)), starts, ends)[:, 0]
-    lost = np.zeros((len(starts), len(REASONS)))
+    lost = {NOT_RECORDED: ends - starts - recorded, NO_FACE: recorded}
     if timeline:
-        lost = timeline.clock.seconds(
-            timeline.reasons[:, None] == range(len(REASONS)), starts, ends
-        )
-    # The first is for readable frames, and the second for frames without this face.
-    lost[:, 1] += recorded - lost.sum(axis=1)
-    lost[:, 0] = ends - starts - recorded
-    reasons = np.array([NOT_RECORDED, *REASONS[1:]], object)[lost.argmax(axis=1)]
+        flags = timeline.reasons[:, None] == range(len(REASONS))
+        seconds = dict(zip(REASONS, timeline.clock.seconds(flags, starts, ends).T, strict=True))
+        # Before its first frame and after its last, too, there was no face.
+        seconds[NO_FACE] = seconds[NO_FACE] + recorded - sum(seconds.values())
+        lost |= {reason: each for reason, each in seconds.items() if reason}
+    reasons = np.array([*lost], object)[np.argmax([*lost.values()], axis=0)]
     return np.where(ends > starts, reasons, NO_DURATION)
 
 

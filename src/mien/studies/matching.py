@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
     table: str
     events: dict[str, list[Event]]
     defaults: dict[str, str]
-    unmatched: list[str]
+    unmatched: dict[str, str]
     notes: list[str]
 
     def seats(self, file: str) -> dict[str, Seat | None]:
@@ -168,12 +168,18 @@ def schedule(events: Sequence[Event], files: Sequence[str], table: str) -> Sched
         file: _with_participants(own, defaults[file], spelling, f"{table}: {file}")
         for file, own in by_file.items()
     }
-    unmatched = sorted(name for name, file in found.items() if file is None)
+    named = dict(zip(names, (event.participant for event in events), strict=True))
+    unmatched = {name: named[name] for name in sorted(found) if found[name] is None}
     if not any(by_file.values()):
         raise InputError(
             f"{table}: no event is of a recording in the results, which have {files[0]} where the "
-            f"table has '{unmatched[0]}'."
+            f"table has '{min(unmatched)}'."
         )
     notes = [f"There are events for '{name}', but no such recording." for name in unmatched]
+    notes += [
+        f"{file} has the same event twice, and both count."
+        for file, own in by_file.items()
+        if len({repr(event) for event in own}) < len(own)
+    ]
     notes += [f"The conditions {note}" for note in spelling_notes(conditions)]
     return Schedule(table, by_file, defaults, unmatched, notes)

@@ -1,7 +1,7 @@
 """One recording's rows as timelines: how long each frame lasts, and who is in it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +99,7 @@ class Loader:
     one_person: bool
     schedule: Schedule | None = None
     rests: Rests | None = None
+    smile_levels: Mapping[tuple[str, int], float] = field(default_factory=dict)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -171,6 +172,7 @@ class Loader:
             length=length,
             smoothing=self.smoothing,
             damage=damage,
+            smile_level=self.smile_levels.get((file, person)),
         )
 
 

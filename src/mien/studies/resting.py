@@ -1,6 +1,6 @@
 """Find each person's own rest in a study: in a condition's events, or in a stretch of seconds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from mien.errors import MienError
 from mien.files.times import Stretch
 from mien.measurements.rest import AGAINST_A_REST, Rest, check_has_neutral, expression_at_rest
+from mien.studies.derived import SMILE, smile_level
+from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Rests
 from mien.studies.timeline import Timeline
 
@@ -42,6 +44,18 @@ def find_rests(loader: Loader, rest: str | Stretch) -> Rests:
             f"Nobody has a rest, so choose another: in {file}, person {person} {cause}."
         )
     return rests
+
+
+def find_smile_levels(loader: Loader, schedule: Schedule) -> dict[tuple[str, int], float]:
+    """For a participant with several recordings, the lowest level in any: one may be all smiles."""
+    counts = Counter(name for file in schedule.events for name in schedule.seats(file))
+    files = [f for f in schedule.events if any(counts[name] > 1 for name in schedule.seats(f))]
+    levels: dict[object, dict[tuple[str, int], float]] = defaultdict(dict)
+    for file in files if SMILE in loader.measures else ():
+        for sitting in loader.load(file).sittings:
+            if timeline := sitting.timeline:
+                levels[sitting.owner][file, timeline.person] = smile_level(timeline)
+    return {person: min(own.values()) for own in levels.values() for person in own}
 
 
 def _readable_in(timeline: Timeline, stretches: Iterable[Stretch]) -> np.ndarray:

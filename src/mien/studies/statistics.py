@@ -2,12 +2,14 @@
 
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mien.resampling import holm
 from mien.studies.analysis import CHANGE
+from mien.studies.derived import SMILE_LATENCY
 from mien.studies.event_table import EventTable
 from mien.studies.exclusions import LEFT_OUT, Trials, trials_by_participant
 from mien.studies.t_tests import Estimate, difference
@@ -33,6 +35,10 @@ class Statistics:
         """The conditions but the baseline, whose changes are zero by definition."""
         return [name for name in self.conditions if name != self.baseline]
 
+    def shown_for(self, measure: str) -> list[str]:
+        """A latency is no change, so one that was asked for is shown in the baseline too."""
+        return self.conditions if measure in {SMILE_LATENCY} & {*self.table.chosen} else self.shown
+
     @cached_property
     def kept(self) -> pd.DataFrame:
         """The events that count."""
@@ -53,10 +59,11 @@ class Statistics:
         rows = self.kept
         keys = [rows["participant"], rows["condition"]]
         lengths = 1 if self.analysis.window else rows["offset"] - rows["onset"]
-        weights = (rows["coverage"] * lengths).clip(lower=1e-9)
         values = rows[self.measures]
-        totals = values.mul(weights, axis=0).groupby(keys).sum()
-        means = totals / values.notna().mul(weights, axis=0).groupby(keys).sum()
+        weights = values.notna().mul((rows["coverage"] * lengths).clip(lower=1e-9), axis=0)
+        if SMILE_LATENCY in weights:  # It is one moment, however long the event.
+            weights[SMILE_LATENCY] = values[SMILE_LATENCY].notna().astype(float)
+        means = (values * weights).groupby(keys).sum() / weights.groupby(keys).sum()
         cells = pd.MultiIndex.from_product([self.participants, self.conditions])
         shape = len(self.participants), len(self.conditions), len(self.measures)
         return means.reindex(cells).to_numpy(float).reshape(shape)
@@ -66,24 +73,26 @@ class Statistics:
         values = self.by_participant[:, [*map(self.conditions.index, conditions)]]
         return values[..., [*map(self.measures.index, measures)]].swapaxes(1, 2)
 
-    @property
-    def has_unpaired(self) -> bool:
-        """Whether some paired test lacks someone who has one of its conditions."""
-        has = np.isfinite(self.by_participant[..., 0]).astype(int)
-        shared = has.T @ has
-        return bool(((shared > 0) & (shared < shared.diagonal())).any())
+    def lacking(self, test: Any) -> int:
+        """How many who have one of its conditions are not in a row of the `differences`."""
+        names = [name for name in (test.condition, test.versus) if name in self.conditions]
+        has_one = np.isfinite(self.values(self.measures[:1], names)).any(axis=(1, 2))
+        return int(has_one.sum()) - test.participants
 
     def condition_means(self) -> pd.DataFrame:
-        estimate = Estimate.of(self.values(self.tested, self.shown))._asdict()
+        estimate = Estimate.of(self.values(self.tested, self.conditions))._asdict()
         index = pd.MultiIndex.from_product(
-            [self.tested, self.shown], names=["measure", "condition"]
+            [self.tested, self.conditions], names=["measure", "condition"]
         )
-        return _table_of(estimate, index)[["measure", "condition", *_CONDITIONS]]
+        table = _table_of(estimate, index)[["measure", "condition", *_CONDITIONS]]
+        is_shown = [name in self.shown_for(measure) for measure, name in index]
+        return table[np.array(is_shown, bool)].reset_index(drop=True)
 
     def differences(self) -> pd.DataFrame:
         pairs = list(combinations(self.conditions, 2))
         if len(self.conditions) > MOST_COMPARED_IN_PAIRS:
-            first = self.baseline if isinstance(self.baseline, str) else self.conditions[0]
+            with_events = {*self.kept["condition"]} or {*self.conditions}
+            first = next(name for name in (self.baseline, *self.conditions) if name in with_events)
             pairs = [(first, other) for other in self.conditions if other != first]
         earlier, later = (self.values(self.tested, [pair[k] for pair in pairs]) for k in (0, 1))
         if len(self.conditions) == 1 and isinstance(self.baseline, tuple):

@@ -19,7 +19,7 @@ from mien.studies.event_table import LEADING, EventTable
 from mien.studies.events import read_events
 from mien.studies.matching import schedule
 from mien.studies.recording import Loader, Recording, Sitting
-from mien.studies.resting import find_rests
+from mien.studies.resting import find_rests, find_smile_levels
 from mien.studies.results import Results
 from mien.studies.store import Store
 from mien.studies.timeline import Timeline, empty_totals
@@ -235,6 +235,7 @@ def summarize(
         files = loader.store.files
         matched = schedule(read_events(Path(events), files, taken), files, str(events))
         loader = replace(loader, schedule=matched)
+        loader = replace(loader, smile_levels=find_smile_levels(loader, matched))
         rest = matched.condition(rest) if isinstance(rest, str) else rest
     if rest is not None:
         loader = replace(loader, rests=find_rests(loader, rest))

@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
         a, b = cls.of(values), cls.of(others)
         var_a, var_b = a.sd**2 / a.participants, b.sd**2 / b.participants
         variance = var_a + var_b
-        df = np.where(variance, variance**2 / (var_a**2 / a.df + var_b**2 / b.df), a.df + b.df)
+        df = variance**2 / (var_a**2 / a.df + var_b**2 / b.df)
         count, sd = a.participants + b.participants, np.sqrt((a.sd**2 + b.sd**2) / 2)
         return cls._tested(count, a.mean - b.mean, np.sqrt(variance), df, sd)
 
@@ -46,19 +46,20 @@ class Estimate(NamedTuple):
     def _tested(
         cls, count: np.ndarray, mean: np.ndarray, error: np.ndarray, df: np.ndarray, sd: np.ndarray
     ) -> "Estimate":
-        t, effect = (np.where((mean == 0) & (unit == 0), 0, mean / unit) for unit in (error, sd))
+        # If everyone has the same value, there is no spread to test against.
+        error = np.where(error > 0, error, np.nan)
+        t, effect = mean / error, mean / np.where(sd > 0, sd, np.nan)
         reach, p = error * stdtrit(df, 0.975), 2 * stdtr(df, -abs(t))
         return cls(count, mean, mean - reach, mean + reach, p, t, df, sd, effect)
 
 
 def difference(values: np.ndarray, others: np.ndarray) -> dict[str, np.ndarray]:
-    """Paired where two or more participants have both, and else Welch's of those who have one."""
+    """Paired, of those who have both. If they are few, Welch's of those who have only one."""
     has_both = np.isfinite(values - others)
-    is_paired = has_both.sum(axis=0) > 1
     apart = [np.where(has_both, np.nan, each) for each in (values, others)]
     paired, welch = Estimate.of(values - others), Estimate.of_groups(*apart)
-    # With too few for either test, a lone pair still has its difference.
-    is_paired |= has_both.any(axis=0) & np.isnan(welch.p)
+    has_groups = np.isfinite(welch.sd) & (welch.participants > 2 * paired.participants)
+    is_paired = (paired.participants > 0) & ~has_groups
     counts = [
         np.where(is_paired, paired.participants, np.isfinite(each).sum(axis=0)) for each in apart
     ]
@@ -67,7 +68,9 @@ def difference(values: np.ndarray, others: np.ndarray) -> dict[str, np.ndarray]:
             name: np.where(is_paired, *both)
             for name, *both in zip(Estimate._fields, paired, welch, strict=True)
         },
-        "test": np.where(is_paired, PAIRED, WELCH),
+        "test": np.where(
+            np.minimum(*counts) > 0, np.where(is_paired, PAIRED, WELCH), np.array(None)
+        ),
         "n_condition": counts[0],
         "n_versus": counts[1],
     }

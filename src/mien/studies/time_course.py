@@ -14,7 +14,7 @@ from mien.studies.t_tests import Estimate
 SECONDS_BEFORE = 1.0
 # A face goes on responding for about this long, however brief the stimulus.
 LEAST_SECONDS_AFTER = 3.0
-_BINS = 60
+MOST_CONDITIONS, _BINS = 8, 60
 
 
 class Course(NamedTuple):
@@ -37,7 +37,8 @@ def span(statistics: Statistics) -> Stretch:
 def time_courses(statistics: Statistics, sittings: Iterable[Sitting]) -> dict[str, Course]:
     """Of the events that count, less their baselines if they have any."""
     table, edges = statistics.table, np.linspace(*span(statistics), _BINS + 1)
-    conditions = [name for name in statistics.shown if name in {*statistics.kept["condition"]}]
+    with_events = {*statistics.kept["condition"]}
+    conditions = [name for name in statistics.shown if name in with_events][:MOST_CONDITIONS]
     places = {name: place for place, name in enumerate(statistics.participants)}
     totals, counts = np.zeros((2, len(places), len(conditions), _BINS, len(table.measures)))
     for sitting in sittings:

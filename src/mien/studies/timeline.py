@@ -59,6 +59,8 @@ class Timeline:
         The seconds of the recording that were analysed.
     relative
         Whether the probabilities are judged against the person's own rest.
+    smile_level
+        The level that smiles are found against, if the participant's other recordings settle it.
 
     Examples
     --------
@@ -80,6 +82,7 @@ class Timeline:
     smoothing: float
     damage: str | None = None
     relative: bool = False
+    smile_level: float | None = None
 
     @property
     def clock(self) -> Clock:
