@@ -18,7 +18,8 @@ from mien.studies.events import Event
 class Schedule(NamedTuple):
     """Each recording's events, each with its participant, and the names that fit no recording.
 
-    `defaults` has the participant that each recording is named after.
+    `defaults` has the participant that each recording is named after, and `unmatched` any that the
+    table gives for each such name.
     """
 
     table: str

@@ -91,8 +91,8 @@ class Statistics:
     def differences(self) -> pd.DataFrame:
         pairs = list(combinations(self.conditions, 2))
         if len(self.conditions) > MOST_COMPARED_IN_PAIRS:
-            with_events = {*self.kept["condition"]} or {*self.conditions}
-            first = next(name for name in (self.baseline, *self.conditions) if name in with_events)
+            with_events = {*self.kept["condition"]}
+            first = min(self.conditions, key=lambda c: (c not in with_events, c != self.baseline))
             pairs = [(first, other) for other in self.conditions if other != first]
         earlier, later = (self.values(self.tested, [pair[k] for pair in pairs]) for k in (0, 1))
         if len(self.conditions) == 1 and isinstance(self.baseline, tuple):
