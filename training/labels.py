@@ -128,15 +128,16 @@ def load_labels(work: Path, name: str) -> Labels:
 def load_ferplus(data: Path, split: str) -> dict[str, np.ndarray]:
     """One split of FER+.
 
-    `usable` marks the images whose top vote is an expression and, in the training split, that have
-    no duplicate in the other two.
+    `usable` marks the images whose top vote is an expression and, in the training split, that are
+    not `held_out`, which those with a duplicate in the other two are.
     """
     arrays = dict(np.load(data / "ferplus" / f"{split}.npz"))
     arrays["usable"] = arrays["votes"].argmax(axis=1) < VOTED_CLASSES
     if split == "train":
         held_out = [load_ferplus(data, other)["images"] for other in ("validation", "test")]
-        arrays["usable"] &= ~has_duplicate(
+        arrays["held_out"] = has_duplicate(
             np.array([[signature(image)] for image in arrays["images"]]),
             np.array([[signature(image)] for image in np.concatenate(held_out)]),
         )
+        arrays["usable"] &= ~arrays["held_out"]
     return arrays

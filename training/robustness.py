@@ -46,14 +46,17 @@ class HardCases:
         self._examples.chances[np.isin(self._examples.rows, REAL_COVERS["ferplus"])] = 0
         self._examples.chances /= self._examples.chances.sum()
         crops = load_labels(run.work, "ferplus")
-        self._covered = [crops.face(row, fer["images"][row]) for row in REAL_COVERS["ferplus"]]
+        rows = [row for row in REAL_COVERS["ferplus"] if not fer["held_out"][row]]
+        self._covered = [crops.face(row, fer["images"][row]) for row in rows]
         self._heads = []
         for name, face in _real_heads(run):
             if name in REAL_COVERS["fairface"]:
                 self._covered += 3 * [face]
             elif face.margin > 0.45:
                 self._heads.append(face)
-        self._mistakes = np.load(max(run.work.glob("landmarks*-mistakes.npy")), mmap_mode="r")
+        if not (mistakes := sorted(run.work.glob("landmarks*-mistakes.npy"))):
+            raise SystemExit("Run the step 'landmarks' first: its false faces are needed here.")
+        self._mistakes = np.load(mistakes[-1], mmap_mode="r")
 
     def draw(self, count: int, random: np.random.Generator) -> Batch:
         cases = [self._case(random) for _ in range(count)]
