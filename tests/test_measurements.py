@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import mien
 from mien.cli import app
+from mien.datasets.classes import EXPRESSIONS
 from mien.web import create_app
 
 RELEASED_COLUMNS = (
@@ -184,7 +185,9 @@ def test_an_obstacle_is_named_and_the_record_is_still_filled(obstacle, picture, 
 
 def test_the_table_shows_the_obstacle_in_place_of_a_label(tmp_path):
     table = run("predict", save(PHOTO[:146], tmp_path / "cut.png")).stdout
-    assert "(cut_off)" in table and "happiness" not in table and "%" not in table
+    assert (
+        "(cut_off)" in table and "%" not in table and not any(name in table for name in EXPRESSIONS)
+    )
 
 
 @pytest.mark.parametrize("cropped", [False, True])

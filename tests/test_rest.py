@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 import mien
 from mien.datasets.classes import EXPRESSIONS
-from mien.measurements.rest import NEUTRAL_LEAD, Rest
+from mien.measurements.rest import NEUTRAL_LEAD, Rest, expression_at_rest
 
 RESTING_HEAD = RESTING[30:210, 140:310]
 
@@ -27,6 +27,25 @@ def test_any_rest_is_neutral_against_itself(logits):
     (judged,) = Rest.of(EXPRESSIONS, probabilities).judge(probabilities)
     assert judged.sum() == pytest.approx(1)
     assert lead_of_neutral(judged) == pytest.approx(NEUTRAL_LEAD)
+
+
+def test_the_rule_on_a_worked_example():
+    # Happiness gains 0.5 (0.1 - log 0.1) + 0.5. Neutral then leads its log, -0.601, by 2.1.
+    rest = Rest.of(("neutral", "happiness"), np.array([[0.9, 0.1]]))
+    assert rest.offsets == pytest.approx((1.604, 1.701), abs=0.001)
+
+
+def test_mixed_expressions_and_a_half_smiling_clip_are_no_rest():
+    classes, blank, smile = ("neutral", "happiness", "anger", "fear"), [1, 0, 0, 0], [0, 1, 0, 0]
+    for frames in ([[0.02, 0, 0.5, 0.48]], [blank, smile]):
+        assert expression_at_rest(classes, np.array(frames))
+    assert expression_at_rest(classes, np.array([blank] * 3 + [smile])) is None
+
+
+def test_one_readable_frame_is_no_rest():
+    records = [frame_record(n, 0.1, readable=n == 0 or n > 9) for n in range(20)]
+    with pytest.raises(mien.MienError, match="could not be read"):
+        mien.summarize(records, rest="0..1")
 
 
 def test_a_faint_smile_is_found_and_a_gloomy_rest_is_no_sadness():

@@ -65,14 +65,17 @@ def smile_rows(root: Path) -> Iterator[list[str]]:
 
 
 def exposure_rows(root: Path) -> Iterator[list[str]]:
-    order, paths = by_lightness(root), london(root, "neutral")[0]
-    ends = order[:AT_EACH_END], order[-AT_EACH_END:]
+    order, groups = by_lightness(root), []
+    paths = np.array([london(root, expression)[0] for expression in ("neutral", "happiness")])
+    for end in (order[:AT_EACH_END], order[-AT_EACH_END:]):
+        pictures = [read_grey(path) for path in paths[:, end].ravel()]
+        groups.append((pictures, [face.label for face in largest_faces(pictures)]))
     for exposure in EXPOSURES:
         cells = []
-        for end in ends:
-            faces = largest_faces([against(14, exposure, read_grey(paths[each])) for each in end])
-            readable = [face for face in faces if face and face.readable]
-            cells += [len(readable), sum(face.label != "neutral" for face in readable)]
+        for pictures, labels in groups:
+            faces = largest_faces([against(14, exposure, picture) for picture in pictures])
+            right = [f.label == x for f, x in zip(faces, labels, strict=True) if f and f.readable]
+            cells += [len(right), right.count(False)]
         yield [f"{100 * exposure:g}%", *cells]
 
 
@@ -82,6 +85,12 @@ def run(arguments: Namespace) -> None:
         smile_rows(arguments.root),
     )
     table(
-        ["Exposure", "Darkest 15: readable", "And wrong", "Lightest 15: readable", "And wrong"],
+        [
+            "Exposure",
+            "Darkest: readable of 30",
+            "And wrong",
+            "Lightest: readable of 30",
+            "And wrong",
+        ],
         exposure_rows(arguments.root),
     )

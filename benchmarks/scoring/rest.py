@@ -13,7 +13,7 @@ from mien.datasets.dataset import Example
 from mien.measurements.rest import Rest, expression_at_rest
 from scoring import largest_faces, london, share, table
 
-SEVEN = EXPRESSIONS.index("contempt")
+BUT_CONTEMPT = EXPRESSIONS.index("contempt")
 # Whether one image may be the rest for another of the same person.
 Rule = Callable[[Example, Example], bool]
 
@@ -58,18 +58,20 @@ def rows(root: Path) -> Iterator[list[str]]:
     resting = _of(kdef, "neutral")
     turned = mien.load_dataset(root / "kdef", angles="HL,HR", classes="neutral").examples
     yield _row(
-        "KDEF, frontal; the rest is from its other session", kdef, resting, other_take, SEVEN
+        "KDEF, frontal; the rest is from its other session", kdef, resting, other_take, BUT_CONTEMPT
     )
     yield _row("Its resting faces alone", resting, resting, other_take, len(EXPRESSIONS))
     yield _row("Its resting half profiles", turned, resting, other_take, len(EXPRESSIONS))
     ck = mien.load_dataset(root / "ckplus", neutral=True).examples
-    peaks = _of(ck, *EXPRESSIONS[1:SEVEN])
+    peaks = _of(ck, *EXPRESSIONS[1:BUT_CONTEMPT])
     name = "CK+ peaks; the rest is from another sequence"
-    yield _row(name, peaks, _of(ck, "neutral"), other_take, SEVEN)
+    yield _row(name, peaks, _of(ck, "neutral"), other_take, BUT_CONTEMPT)
     jaffe = mien.load_dataset(root / "jaffe").examples
     firsts = list({each.subject: each for each in reversed(_of(jaffe, "neutral"))}.values())
     others = [example for example in jaffe if example not in firsts]
-    yield _row("JAFFE, without each person's first resting photo", others, firsts, _any, SEVEN)
+    yield _row(
+        "JAFFE, without each person's first resting photo", others, firsts, _any, BUT_CONTEMPT
+    )
     smiles, rests = (
         [
             Example(path, path.name, label, who)
@@ -78,6 +80,12 @@ def rows(root: Path) -> Iterator[list[str]]:
         for label in ("happiness", "neutral")
     )
     yield _row("London's smiles", smiles, rests, _any, len(EXPRESSIONS))
+    for clip in sorted((root / "video").glob("*.mkv")):
+        records = [*mien.Recognizer().predict_video(clip)]
+        timelines = (mien.summarize(records, rest=rest)[0] for rest in (None, (0, 0.3)))
+        neutral = [t.probabilities[t.readable].argmax(axis=1) == 0 for t in timelines]
+        name = f"A talking head, {clip.name}: frames that are neutral; the rest is its first 0.3 s"
+        yield [name, str(len(records)), *(f"{100 * each.mean():.1f}" for each in neutral)]
 
 
 def _any(rest: Example, example: Example) -> bool:

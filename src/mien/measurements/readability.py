@@ -1,7 +1,6 @@
 """Whether a face can be read, and if not, what is in the way."""
 
 import cv2
-import numpy as np
 
 from mien.faces import Face
 from mien.faces.crops import INNER_FACE
@@ -24,13 +23,14 @@ def _readability(faces: FaceBatch) -> Values:
     for face, crop, (yaw, pitch), (covered, blurred) in zip(
         faces, faces.crops, poses, chances, strict=True
     ):
-        contrast = _contrast(crop)
+        level, contrast = (each.item() for each in cv2.meanStdDev(crop[INNER_FACE]))
+        is_blurred = blurred > 0.5
         present = {
             "small": face.window.width < SMALLEST_WIDTH,
             "cut_off": _is_cut_off(face),
-            "dark": contrast < (LOW_CONTRAST if blurred > 0.5 else LEAST_CONTRAST),
+            "dark": level < 128 and contrast < (LOW_CONTRAST if is_blurred else LEAST_CONTRAST),
             "turned": abs(yaw) > GREATEST_YAW or abs(pitch) > GREATEST_PITCH,
-            "blurred": blurred > 0.5,
+            "blurred": is_blurred,
             "covered": covered > 0.5,
         }
         obstacles.append(next((name for name in OBSTACLES if present[name]), None))
@@ -46,10 +46,6 @@ readability = Measurement(
     ),
     _readability,
 )
-
-
-def _contrast(crop: np.ndarray) -> float:
-    return cv2.meanStdDev(crop[INNER_FACE])[1].item()
 
 
 def _is_cut_off(face: Face) -> bool:

@@ -10,7 +10,7 @@ from mien.errors import MienError
 NEUTRAL = "neutral"
 # The end of the `model` in records that were judged so.
 AGAINST_A_REST = " against a rest"
-# The logits of the average resting face, by the bundled network.
+# The mean log probabilities of London's resting faces by the bundled network, less their mean.
 TYPICAL_REST = {
     "happiness": 0.1,
     "surprise": -0.6,
@@ -25,7 +25,9 @@ OWN_SHARE, NEUTRAL_LEAD = 0.5, 2.1
 # A slight smile is the commonest thing that a rest brings out, and seldom a false one.
 SMILE_BONUS = 0.5
 # Many resting faces look somewhat sad or cross, but hardly any looks happy.
-MOST_AT_REST, MOST_HAPPINESS_AT_REST = 0.8, 0.5
+LEAST_NEUTRAL, MOST_HAPPINESS = 0.1, 0.5
+# Of a clip or a stretch, this share must be readable, and this share may show an expression.
+LEAST_READABLE, MOST_EXPRESSIVE = 0.5, 1 / 3
 # Records keep six decimals.
 _LEAST_PROBABILITY = 1e-6
 
@@ -39,11 +41,14 @@ def check_has_neutral(classes: Sequence[str]) -> None:
 
 def expression_at_rest(classes: Sequence[str], probabilities: np.ndarray) -> str | None:
     """What plainly shows in (frames, classes) probabilities that should be at rest, in words."""
-    for name, chance in zip(classes, np.median(probabilities, axis=0).tolist(), strict=True):
-        most = MOST_HAPPINESS_AT_REST if name == "happiness" else MOST_AT_REST
-        if name != NEUTRAL and chance > most:
-            return f"p({name}) is {chance:.2f}"
-    return None
+    columns = dict(zip(classes, probabilities.T, strict=True))
+    is_plain = (columns.pop(NEUTRAL) < LEAST_NEUTRAL) | (
+        columns.get("happiness", 0) > MOST_HAPPINESS
+    )
+    if is_plain.mean() <= MOST_EXPRESSIVE:
+        return None
+    chance, name = max((np.median(values[is_plain]), name) for name, values in columns.items())
+    return f"p({name}) is {chance:.2f}"
 
 
 @dataclass(frozen=True)

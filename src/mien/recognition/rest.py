@@ -8,8 +8,8 @@ import numpy as np
 
 from mien.errors import InputError, MienError
 from mien.measurements.measurement import PROBABILITY_PREFIX
-from mien.measurements.rest import Rest, check_has_neutral, expression_at_rest
-from mien.measurements.schema import ERROR, OK
+from mien.measurements.rest import LEAST_READABLE, Rest, check_has_neutral, expression_at_rest
+from mien.measurements.schema import ERROR, NO_FACE, OK
 from mien.media import is_video, name_of
 from mien.media.images import ImageLike, is_one_picture, read_grey
 from mien.recognition.inputs import ReadOptions
@@ -62,10 +62,13 @@ def _readable_of_one_person(name: str, records: list[Record]) -> list[Record]:
     if others and others[0][1] >= _PASSING_SHARE * most:
         raise InputError(f"{name}: it shows several people, and a rest is of one, so crop it.")
     own = [record for record in faces if _who(record) == main]
-    ((obstacle, _),) = Counter(record["obstacle"] for record in own).most_common(1)
-    if obstacle:
+    readable, frames = [r for r in own if r["readable"]], len({r.get("time") for r in records})
+    if len(readable) < LEAST_READABLE * frames:
+        obstacles = Counter(record["obstacle"] for record in own if not record["readable"])
+        obstacles[NO_FACE] = frames - len(own)
+        ((obstacle, _),) = obstacles.most_common(1)
         raise InputError(f"{name}: the face is not readable ({obstacle}), so choose another rest.")
-    return [record for record in own if record["readable"]]
+    return readable
 
 
 def _who(record: Record) -> int | None:

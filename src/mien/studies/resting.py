@@ -1,4 +1,4 @@
-"""Find each person's own rest in a study: in a condition's events, or in a stretch of seconds."""
+"""What each person's face is like at rest: their probabilities, and their level of smile."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -7,7 +7,13 @@ import numpy as np
 
 from mien.errors import MienError
 from mien.files.times import Stretch
-from mien.measurements.rest import AGAINST_A_REST, Rest, check_has_neutral, expression_at_rest
+from mien.measurements.rest import (
+    AGAINST_A_REST,
+    LEAST_READABLE,
+    Rest,
+    check_has_neutral,
+    expression_at_rest,
+)
 from mien.studies.derived import SMILE, smile_level
 from mien.studies.matching import Schedule
 from mien.studies.recording import Loader, Rests
@@ -34,7 +40,7 @@ def find_rests(loader: Loader, rest: str | Stretch) -> Rests:
                 stretches = [(e.onset, e.offset) for e in sitting.events if e.condition == rest]
                 owner = sitting.owner
             owners[file, timeline.person] = owner
-            frames[owner].append(timeline.probabilities[_readable_in(timeline, stretches)])
+            frames[owner].append(timeline.probabilities[_frames_in(timeline, stretches)])
     where = f"'{rest}'" if isinstance(rest, str) else "{:g}..{:g}".format(*rest)
     found = {owner: _rest(loader.classes, np.concatenate(frames[owner]), where) for owner in frames}
     rests = {person: found[owner] for person, owner in owners.items()}
@@ -58,15 +64,16 @@ def find_smile_levels(loader: Loader, schedule: Schedule) -> dict[tuple[str, int
     return {person: min(own.values()) for own in levels.values() for person in own}
 
 
-def _readable_in(timeline: Timeline, stretches: Iterable[Stretch]) -> np.ndarray:
+def _frames_in(timeline: Timeline, stretches: Iterable[Stretch]) -> np.ndarray:
     inside = np.zeros(len(timeline.times), bool)
     for stretch in stretches:
         inside[slice(*np.searchsorted(timeline.times, stretch))] = True
-    return inside & timeline.readable
+    return inside
 
 
 def _rest(classes: tuple[str, ...], probabilities: np.ndarray, where: str) -> Rest | str:
-    if not len(probabilities):
+    frames, probabilities = len(probabilities), probabilities[np.isfinite(probabilities[:, 0])]
+    if len(probabilities) < max(LEAST_READABLE * frames, 1):
         return f"could not be read in {where}"
     if shown := expression_at_rest(classes, probabilities):
         return f"is not at rest in {where}, where {shown}"

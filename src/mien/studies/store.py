@@ -81,6 +81,6 @@ def _check_one_model(results: str, models: dict[str, str]) -> None:
     if len(models) > 1:
         one, other, *_ = (f"{file} by {name or 'an older mien'}" for name, file in models.items())
         raise InputError(
-            f"{results}: its records were measured with different weights ({one}, and {other}), "
-            "so run predict again on all the recordings with the same ones."
+            f"{results}: its records were measured with different weights or rests ({one}, and "
+            f"{other}), so run predict again on all the recordings with the same ones."
         )

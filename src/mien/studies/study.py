@@ -221,7 +221,7 @@ def summarize(
     if isinstance(rest, str) and events is None:
         raise MienError(
             f"The rest '{rest}' is taken for a condition, which needs a table of events. "
-            "For seconds, write START..END, such as 0..3."
+            "For seconds, write START..END, such as 0..3; a photo goes to predict --rest."
         )
     loader, matched = Loader(Store(results), smoothing, one_person), None
     if events is not None:
