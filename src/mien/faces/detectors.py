@@ -31,16 +31,19 @@ _local = threading.local()
 
 def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] = ()) -> list[Face]:
     """Faces by our own two networks, leaving out those at the `known` places."""
-    faces: list[Face] = []
-    taken = list(known)
+    found: list[tuple[float, Face]] = []
+    settled = list(known)
     waiting = propose(picture, min_face, PROPOSAL_LOGIT, bundled("detector"))
-    while waiting := [each for each in waiting if not _overlaps_any(each.window, taken)]:
-        # A face is often proposed twice. The second is checked only if the first fails.
+    while waiting := [each for each in waiting if not _overlaps_any(each.window, settled)]:
+        # A face is often proposed twice. The second is checked only if the first leaves doubt.
         likeliest, waiting = _split_overlapping(waiting)
-        for logit, face in _confirm(picture, likeliest):
-            if face.window.width >= 0.8 * min_face and logit > _logit_needed(face.window, taken):
-                faces.append(face)
-                taken.append(face.window)
+        found += [pair for pair in _confirm(picture, likeliest) if pair[0] > FACE_LOGIT]
+        settled = [*known, *(face.window for logit, face in found if logit > FACE_LOGIT_ON_A_HEAD)]
+    faces: list[Face] = []
+    for logit, face in sorted(found, key=lambda pair: -pair[0]):
+        taken = [*known, *(each.window for each in faces)]
+        if face.window.width >= 0.8 * min_face and logit > _logit_needed(face.window, taken):
+            faces.append(face)
     return faces
 
 
@@ -68,15 +71,14 @@ def _split_overlapping(proposals: list[Proposal]) -> tuple[list[Proposal], list[
 
 
 def _confirm(picture: np.ndarray, proposals: list[Proposal]) -> list[tuple[float, Face]]:
-    """What the landmark network fits in these proposals, by the falling sum of both logits."""
+    """What the landmark network fits in these proposals, with the sum of both logits."""
     rough = fit_landmarks([(picture, proposal.window) for proposal in proposals])
     likely = [index for index, fit in enumerate(rough) if fit.logit >= UNSEEN_LOGIT]
     fine = refine([rough[index] for index in likely])
-    scored = [
+    return [
         (fit.logit + proposals[index].logit, fit.face())
         for index, fit in zip(likely, fine, strict=True)
     ]
-    return sorted(scored, key=lambda pair: -pair[0])
 
 
 def _find_viola_jones(picture: np.ndarray, min_face: float) -> list[Face]:

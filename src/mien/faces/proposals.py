@@ -17,7 +17,7 @@ TYPICAL_SIDE = 24
 STRIDE = 8
 _GAMMA, _DIMMEST_HIGHLIGHT = 0.6, 20
 # A coarser level has fewer cells, and so fewer chances of a false face.
-_PER_HALVING = 0.5
+_PER_HALVING, _MOST_HALVINGS = 0.5, 3
 _BAND = 512
 _REACH = 32
 _NEAR = np.ones((3, 3), np.uint8)
@@ -81,7 +81,7 @@ def propose(
     found = []
     for halvings, (level, scale) in enumerate(_levels(picture, min_face)):
         cells = _scan(level, network)
-        cells[..., 0] += _PER_HALVING * min(halvings, 3)
+        cells[..., 0] += _PER_HALVING * min(halvings, _MOST_HALVINGS)
         logits = cells[..., 0].copy()
         rows, columns = ((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR))).nonzero()
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
