@@ -55,7 +55,10 @@ def test_features_and_compare(cluster, data):
 
 def test_blas_has_one_thread_on_a_worker(cluster):
     with Client(cluster[0]) as client:
-        client.run(exec, "import scipy.linalg, threadpoolctl; threadpoolctl.threadpool_limits(2)")
+        # As a task, since only the first thread that sets OpenBLAS's limit can change it.
+        code = "import scipy.linalg, threadpoolctl; threadpoolctl.threadpool_limits(2)"
+        for worker in client.nthreads():
+            client.submit(exec, code, workers=[worker], pure=False).result()
     ((*pools,),) = cluster_module.map_on(cluster[0], methodcaller("__call__"), [threadpool_info])
     assert {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"} == {1}
 
