@@ -33,6 +33,7 @@ with tempfile.TemporaryDirectory() as name:
     records = json.loads((folder / "r.json").read_text())
     assert [record["label"] for record in records] == ["happiness"] * 5
     assert len([path for path in (folder / "boxed").rglob("*") if path.is_file()]) == 3
+    mien("predict", *["a.mp4"] * 3, "--jobs", "2")  # In worker processes.
     for command in (["summarize", "r.json"], ["list"], ["predict", PHOTO, "--model", "m.mien"]):
         (message,) = mien(*command, code=2).splitlines()
         assert "pip install" in message

@@ -19,6 +19,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_JOBS = 1024
+# Work is shared out by picture and by fold. The libraries' own pools would only spin.
+ONE_THREAD_EACH = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+}
 _QUIET_SECONDS = 1
 _LOG_SECONDS = 15
 

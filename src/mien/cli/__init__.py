@@ -13,6 +13,7 @@ import typer
 from mien.cli import data_options, experiments, models, options, predict, summarize
 from mien.errors import MienError, needing_all_libraries
 from mien.files.tables import printable
+from mien.jobs import ONE_THREAD_EACH
 from mien.options import DetectorOptions, WorkOptions
 
 app = typer.Typer(
@@ -59,10 +60,8 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
-    # Work is shared out by picture and by fold. The libraries' own pools would only spin.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    for variable, value in (ONE_THREAD_EACH | {"OPENCV_LOG_LEVEL": "SILENT"}).items():
+        os.environ.setdefault(variable, value)
     # Pillow warns of every odd tag in a photo that it then reads well.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Python's last collection would walk every imported object, only to end the process.

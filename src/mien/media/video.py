@@ -18,6 +18,7 @@ from av.video.reformatter import Colorspace, VideoReformatter
 
 from mien.errors import InputError, MienError
 from mien.files.output import StrPath
+from mien.jobs import thread_count
 from mien.media import name_of
 from mien.media.display import Display
 from mien.media.packets import Packets
@@ -176,6 +177,7 @@ class _Decoder:
             limit = MAX_FRAME_PIXELS // 10**6
             raise MienError(f"its frames are over the limit of {limit} megapixels.")
         self._codec.thread_type = "AUTO"
+        self._codec.thread_count = 1 if thread_count() == 1 else 0
         self._packets = Packets(file, stream)
         self._time = 0.0
         self._damaged_at: float | None = None

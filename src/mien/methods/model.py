@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from mien.classifiers.samples import Samples
+from mien.descriptors import LocalPattern
+from mien.descriptors.patterns.registry import Grade
 from mien.errors import MienError
 from mien.faces import Face
 from mien.faces.detectors import DETECTORS
@@ -62,12 +64,23 @@ class Model:
         return self.method.detector
 
     @cached_property
-    def digest(self) -> str:
-        """A short checksum of all that it learnt, which saving and loading leave as it is."""
+    def _digest(self) -> str | None:
         try:
             return digest(*members_of({"method": self.method, "fitted": self.fitted}).values())
         except MienError:  # It has a part of the user's own, so it lives in this process alone.
-            return digest(os.urandom(8))
+            return None
+
+    @cached_property
+    def digest(self) -> str:
+        """A short checksum of all that it learnt, which saving and loading leave as it is."""
+        return self._digest or digest(os.urandom(8))
+
+    @property
+    def is_all_ours(self) -> bool:
+        """Whether it needs no class or pattern of the user's own."""
+        descriptors = [feature.descriptor for feature in self.method.features]
+        patterns = (each.pattern for each in descriptors if isinstance(each, LocalPattern))
+        return self._digest is not None and all(each.grade != Grade.USER for each in patterns)
 
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
         """Each class's probability for one or more faces, as (faces, classes)."""

@@ -1,15 +1,15 @@
-"""Read many files in order, on this machine's threads or on a cluster."""
+"""Read many files in order, on threads, in worker processes or on a cluster."""
 
 import math
+import multiprocessing
 import os
 import pickle
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,14 @@ from mien.media import is_video
 from mien.media.images import read_grey
 from mien.recognition.inputs import ReadOptions
 from mien.recognition.pipeline import Bookmark, Passage, Pipeline
+from mien.recognition.relay import relay
+from mien.workers import Workers
 
 _PHOTOS_A_TASK = 16
-# A cluster's worker hands a video back at the first bookmark after this many records.
-_RECORDS_A_TASK = 10_000
+# A worker hands a video back at the first bookmark after this many records or bookmarks.
+_RECORDS_A_TASK, _BOOKMARKS_A_TASK = 10_000, 10
+# Processes take half a second to start, which this many photos repay. A video is worth the second.
+_WORTH_PROCESSES, _PHOTOS_A_VIDEO = 256, 100
 
 
 class _Task(NamedTuple):
@@ -49,10 +53,23 @@ class FileReader:
         bookmark: Bookmark | None = None,
     ) -> Iterator[Iterable[Passage]]:
         """Each file's passages, lazily. The first file is read from the `bookmark` on."""
-        tasks = _tasks(files, thread_count(jobs), bookmark)
+        cores = thread_count(jobs)
+        tasks = _tasks(files, cores, bookmark)
+        work = replace(self, folder=Path.cwd())._read_on_worker
         if scheduler:
-            yield from replace(self, folder=Path.cwd())._read_on_cluster(tasks, scheduler)
-            return
+            yield from _read_with(Cluster(scheduler, work), tasks)
+        elif cores > 1 and self._is_worth_processes(files):
+            yield from _read_with(Workers(work, min(cores, len(files)), cores), tasks)
+        else:
+            yield from self._read_here(tasks, jobs)
+
+    def _is_worth_processes(self, files: Sequence[str]) -> bool:
+        """A user's own code stays in their process, and so does all work in a pool of theirs."""
+        size = sum(_PHOTOS_A_VIDEO if is_video(file) else 1 for file in files[:_WORTH_PROCESSES])
+        is_free = self.pipeline.is_all_ours and not multiprocessing.current_process().daemon
+        return is_free and size >= _WORTH_PROCESSES
+
+    def _read_here(self, tasks: Iterable[_Task], jobs: int | None) -> Iterator[Iterable[Passage]]:
         for video, run in groupby(tasks, lambda task: is_video(task.files[0])):
             if video:
                 yield from (self._video(task, jobs) for task in run)
@@ -86,35 +103,30 @@ class FileReader:
         reader = VideoReader(self.pipeline, file, self.folder / file, self.options, task.bookmark)
         return reader.passages(jobs)
 
-    def _read_on_worker(self, task: _Task) -> tuple[list[Passage], Bookmark | None]:
-        """The task's passages, and the bookmark at which it stopped if that was before the end."""
+    def _read_on_worker(self, task: _Task) -> tuple[bytes, Bookmark | None]:
+        """The task's pickled passages, and the bookmark at which it stopped short, if it did."""
         if not is_video(task.files[0]):
-            return self._photos(task), None
-        passages, count = [], 0
+            return pickle.dumps(self._photos(task)), None
+        passages, records, bookmarks = [], 0, 0
         for passage in self._video(task, None):
             passages.append(passage)
-            count += len(passage.records)
-            if passage.bookmark and count >= _RECORDS_A_TASK:
-                return passages, passage.bookmark
-        return passages, None
+            records, bookmarks = records + len(passage.records), bookmarks + bool(passage.bookmark)
+            if passage.bookmark and (records >= _RECORDS_A_TASK or bookmarks >= _BOOKMARKS_A_TASK):
+                return pickle.dumps(passages), passage.bookmark
+        return pickle.dumps(passages), None
 
-    def _read_on_cluster(self, tasks: Iterable[_Task], address: str) -> Iterator[Iterable[Passage]]:
-        with closing(Cluster(address, self._read_on_worker)) as cluster:
 
-            def read(task: _Task) -> list[Iterable[Passage]]:
-                if not is_video(task.files[0]):
-                    return [[passage] for passage in cluster.run(task)[0]]
-                # A video's records wait on disk for their turn, so memory does not grow with it.
-                spool = tempfile.TemporaryFile()  # noqa: SIM115 (_unspool closes it)
-                while True:
-                    passages, bookmark = cluster.run(task)
-                    pickle.dump(passages, spool)
-                    if bookmark is None:
-                        return [_unspool(spool)]
-                    task = _Task(task.files, bookmark)
+def _read_with(workers: Cluster | Workers, tasks: Iterable[_Task]) -> Iterator[Iterable[Passage]]:
+    def pieces_of(task: _Task) -> Iterator[bytes]:
+        piece, bookmark = workers.run(task)
+        yield piece
+        while bookmark:
+            piece, bookmark = workers.run(_Task(task.files, bookmark))
+            yield piece
 
-            for by_file in ordered_map(read, tasks, cluster.width, wait=False):
-                yield from by_file
+    with closing(workers):
+        for task, passages in relay(pieces_of, tasks, workers.width):
+            yield from [passages] if is_video(task.files[0]) else ([each] for each in passages)
 
 
 def _tasks(files: Sequence[str], threads: int, bookmark: Bookmark | None) -> Iterator[_Task]:
@@ -124,11 +136,3 @@ def _tasks(files: Sequence[str], threads: int, bookmark: Bookmark | None) -> Ite
         for batch in batches(run, 1 if video else photos_a_task):
             yield _Task(batch, bookmark)
             bookmark = None
-
-
-def _unspool(spool: IO[bytes]) -> Iterator[Passage]:
-    with spool:
-        end = spool.tell()
-        spool.seek(0)
-        while spool.tell() < end:
-            yield from pickle.load(spool)

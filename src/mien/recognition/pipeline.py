@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mien.faces import Detector, Face
-from mien.measurements import FaceBatch, Measurement
+from mien.measurements import MEASUREMENTS, FaceBatch, Measurement
 from mien.measurements.expression import FaceModel
 from mien.measurements.rest import AGAINST_A_REST, Rest
 from mien.measurements.schema import Schema, measurements_for
@@ -51,6 +51,8 @@ class Pipeline:
         weights = f"{bundled_digest()} {model.digest} {detector.name}".encode(), detector.weights
         name = f"{model.name} {digest(*filter(None, weights))}{AGAINST_A_REST if rest else ''}"
         self.schema = Schema.of(self.measurements, name)
+        # Whether another process could run it, with nothing of the user's but their files.
+        self.is_all_ours = not (own or MEASUREMENTS) and getattr(model, "is_all_ours", False)
 
     def run(self, pictures: Iterable[tuple[str, np.ndarray]], cropped: bool) -> Iterator[Faces]:
         """Find and measure the faces of named grey pictures, many pictures at a time."""
