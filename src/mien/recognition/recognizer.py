@@ -26,7 +26,8 @@ from mien.recognition.inputs import Boxes, ReadOptions, checked_boxes, list_inpu
 from mien.recognition.pipeline import Found, Pipeline
 from mien.recognition.record import Record
 from mien.recognition.rest import read_rest
-from mien.recognition.results import Faces, Moment
+from mien.recognition.results import Faces, Moment, Recognition
+from mien.recognition.smoothing import Smoother
 
 _PICTURES_A_TASK = 32
 
@@ -234,8 +235,10 @@ class Recognizer:
         ----------
         paths
             One name or several.
-        fps, start, end, cropped, jobs
+        fps, start, end, cropped
             As for `predict_video`.
+        jobs
+            The number of cores. Many files go to worker processes, and few to threads.
         scheduler
             The address of a Dask cluster to run on.
 
@@ -252,7 +255,7 @@ class Recognizer:
         by_file = reader.read(list_inputs(paths), jobs, scheduler)
         return (record for file in by_file for passage in file for record in passage.records)
 
-    def stream(self, name: str = "", cropped: bool = False) -> "Stream":
+    def stream(self, name: str = "", cropped: bool = False, *, smoothing: float = 0) -> "Stream":
         """Start following faces through frames that come one at a time, as from a camera.
 
         Parameters
@@ -261,6 +264,8 @@ class Recognizer:
             What records call the source.
         cropped
             Whether each frame is already cropped to one face.
+        smoothing
+            Average each person's probabilities over this many past seconds, to steady the label.
 
         Returns
         -------
@@ -271,7 +276,7 @@ class Recognizer:
         >>> mien.Recognizer().stream("camera").feed("photo.jpg")[0].person
         0
         """
-        return Stream(self.pipeline, name, cropped)
+        return Stream(self.pipeline, name, cropped, smoothing)
 
 
 class Stream:
@@ -279,7 +284,7 @@ class Stream:
 
     Parameters
     ----------
-    pipeline, name, cropped
+    pipeline, name, cropped, smoothing
         As `Recognizer.stream` gives them.
 
     Examples
@@ -289,8 +294,8 @@ class Stream:
     [0, 0]
     """
 
-    def __init__(self, pipeline: Pipeline, name: str, cropped: bool) -> None:
-        self._pipeline, self._name = pipeline, name
+    def __init__(self, pipeline: Pipeline, name: str, cropped: bool, smoothing: float = 0) -> None:
+        self._pipeline, self._name, self._smoother = pipeline, name, Smoother(smoothing)
         self._tracker = Tracker(pipeline.detector, cropped)
         self._frames, self._started = 0, clock.monotonic()
 
@@ -316,7 +321,11 @@ class Stream:
         moment = Moment(self._frames, clock.monotonic() - self._started if time is None else time)
         people = self._tracker.update(read_grey(frame), moment.time)
         self._frames += 1
-        return self._pipeline.measure([Found(self._name, [*people.values()], [*people], moment)])[0]
+        (faces,) = self._pipeline.measure(
+            [Found(self._name, [*people.values()], [*people], moment)]
+        )
+        steady = self._smoother.smooth(moment.time, {face.person: face.values for face in faces})
+        return Faces(tuple(map(Recognition, steady, people)), faces.schema, faces.file, moment)
 
 
 def _kept(images: Iterable[ImageLike]) -> Iterator[tuple[int, str, ImageLike]]:

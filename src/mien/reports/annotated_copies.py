@@ -18,6 +18,7 @@ from mien.media import is_video
 from mien.recognition.files import FileReader
 from mien.recognition.pipeline import Passage
 from mien.recognition.record import Record
+from mien.recognition.smoothing import FOR_DISPLAY, Smoother
 from mien.reports.annotation import annotate, draw_marks
 
 _TICK = Fraction(1, 90_000)
@@ -88,11 +89,12 @@ def _annotating_video(
         av.open(f"file:{draft.absolute()}", "w", options={"movflags": "faststart"}) as out,
     ):
         out.metadata["comment"] = ANNOTATION_MARK
-        stream, last = None, -1
+        stream, last, marks, smoother = None, -1, shown, Smoother(FOR_DISPLAY)
         try:
             for frame in read_frames(file, reader.options.start, reader.options.end):
                 if coming and coming[0]["frame"] == frame.number:
                     yield (shown := coming)
+                    marks = smoother.smooth(frame.time, {each["person"]: each for each in shown})
                     coming = next(by_frame, None)
                 # H.264 in browsers needs even sides.
                 pixels = frame.pixels("rgb24")
@@ -100,7 +102,7 @@ def _annotating_video(
                     pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE
                 )
                 stream = stream or _add_stream(out, frame.rate, pixels.shape)
-                drawn = av.VideoFrame.from_ndarray(draw_marks(pixels, shown), "rgb24")
+                drawn = av.VideoFrame.from_ndarray(draw_marks(pixels, marks), "rgb24")
                 drawn.pts = last = max(round(frame.time / _TICK), last + 1)
                 drawn.time_base = _TICK
                 out.mux(stream.encode(drawn))
