@@ -1,9 +1,10 @@
 import shutil
+import subprocess
 from unittest import mock
 
 import pytest
 from hypothesis import settings
-from samples import class_folders
+from samples import HTML, MIEN, class_folders
 
 import mien
 from mien.measurements import MEASUREMENTS
@@ -55,3 +56,14 @@ def browser(tmp_path_factory):
     ]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    """A server whose model has a label made of HTML."""
+    folder = tmp_path_factory.mktemp("served")
+    mien.train(class_folders(folder / "set", classes=(HTML, "pain")), "hog").save(folder / "m.mien")
+    command = [*MIEN, "serve", "--port", "0", "--model", folder / "m.mien"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        yield server.stderr.readline().split()[-1], mien.Recognizer(folder / "m.mien")
+        server.kill()

@@ -25,6 +25,7 @@ RESTING = cv2.copyMakeBorder(
     cv2.BORDER_REPLICATE,
 )
 OTHER_HEAD = RESTING[30:210, 140:310]
+HTML = "<img src=x onerror=alert(1)>"
 CLASSES = ("anger", "happiness", "pain")
 MIEN = [sys.executable, "-m", "mien"]
 

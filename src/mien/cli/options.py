@@ -16,6 +16,7 @@ ModelFile = Annotated[
 MethodName = Annotated[
     str | None, Option("--method", metavar="NAME", help="See 'mien list'; a,b joins features.")
 ]
+Fps = Annotated[float | None, Option(metavar="N", help="Frames a second. By default, all.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with plots.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run's output file.")]

@@ -1,5 +1,6 @@
 """mien predict and serve"""
 
+import shlex
 import sys
 from functools import partial
 from pathlib import Path
@@ -34,9 +35,7 @@ def predict(
     annotate: Annotated[
         Path | None, Option(metavar="DIR", help="Write copies with boxes and labels here.")
     ] = None,
-    fps: Annotated[
-        float | None, Option(metavar="N", help="Frames a second. By default, all.")
-    ] = None,
+    fps: options.Fps = None,
     start: Annotated[float, Option(metavar="SECONDS", help="Where to begin in a video.")] = 0,
     end: Annotated[float | None, Option(metavar="SECONDS", help="Where to stop.")] = None,
     resume: options.Resume = False,
@@ -91,9 +90,13 @@ def serve(
     jobs: Annotated[
         int | None, Option("--jobs", "-j", metavar="N", help="By default, every core.")
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="Let this site's pages use the server too.")
+    ] = None,
 ) -> None:
-    """Serve a local page, and POST /predict."""
+    """Serve a local page, POST /predict, and the WebSocket /stream."""
     from mien.web import serve
 
     recognizer = mien.Recognizer(model, **options.given(context, DetectorOptions))
-    serve(recognizer, host, port, jobs, model and Path(model).name)
+    command = shlex.join(["mien", *sys.argv[1:]])
+    serve(recognizer, host, port, jobs, model and Path(model).name, allow_origin or (), command)

@@ -3,13 +3,14 @@
 import asyncio
 import io
 import mimetypes
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, HTTPException, Request, WebSocket
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import UploadFile
@@ -22,6 +23,8 @@ from mien.media.images import read_grey, read_image
 from mien.recognition.recognizer import Recognizer
 from mien.web import schema
 from mien.web.guard import MAX_UPLOAD, Guard
+from mien.web.origins import origin_of
+from mien.web.stream import answer_frames
 
 _LONGEST_PREVIEW_SIDE = 1400
 
@@ -33,10 +36,14 @@ class _InMemory(MultiPartParser):
 
 
 async def _upload(request: Request) -> tuple[bytes, str]:
-    wrong = "Send the picture as the multipart field 'file'."
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+    """A picture's bytes and its name."""
+    wrong = "Send the picture as the body, or as the multipart field 'file'."
+    kind = request.headers.get("content-type", "").lower()
+    if kind.startswith("application/json"):
         raise HTTPException(415, wrong)
     try:
+        if not kind.startswith("multipart/form-data"):
+            return await request.body(), "upload"
         form = await _InMemory(request.headers, request.stream(), max_files=1, max_fields=8).parse()
     except (MultiPartException, ValueError) as error:
         raise HTTPException(400, f"{wrong} {getattr(error, 'message', '')}".strip()) from error
@@ -54,6 +61,7 @@ def create_app(
     jobs: int | None = None,
     hosts: Collection[str] | None = None,
     name: str | None = None,
+    allow_origins: Sequence[str] | str = (),
 ) -> FastAPI:
     """The page and the HTTP interface, as an ASGI application.
 
@@ -67,6 +75,8 @@ def create_app(
         The only names that requests may call the server by. By default, any.
     name
         What the page calls the model. By default, its method's name.
+    allow_origins
+        Other sites whose pages may use it, such as "http://localhost:3000".
 
     Returns
     -------
@@ -82,7 +92,20 @@ def create_app(
     pool = ThreadPoolExecutor(thread_count(jobs), "mien")
     # FastAPI's own documentation pages load scripts from a CDN.
     app = FastAPI(title="mien", version=version("mien"), docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, hosts=hosts, workers=thread_count(jobs))
+    origins = [
+        *map(origin_of, [allow_origins] if isinstance(allow_origins, str) else allow_origins)
+    ]
+    app.add_middleware(Guard, hosts=hosts, workers=thread_count(jobs), origins=origins)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["X-Width"],
+        )
+    # What starts this server again, for the page to advise.
+    app.state.command = None
 
     async def work(job: Callable[[], Any]) -> Any:
         try:
@@ -97,6 +120,15 @@ def create_app(
         return JSONResponse(
             await work(lambda: model.predict(content, cropped, name=file).to_records())
         )
+
+    @app.websocket("/stream")
+    async def stream(socket: WebSocket, cropped: bool = False, smoothing: float = 0) -> None:
+        await answer_frames(socket, model, pool, cropped, smoothing)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answers at once, even while pictures wait. `model` is as in the records."""
+        return {"status": "ok", "version": app.version, "model": model.pipeline.schema.model}
 
     @app.post("/code-map", openapi_extra=schema.CODE_MAP, response_class=Response)
     async def code_map(request: Request, pattern: str = "lbp") -> Response:
@@ -139,7 +171,12 @@ def create_app(
             from mien.descriptors import PATTERNS
 
             patterns = {name: pattern.title for name, pattern in sorted(PATTERNS.items())}
-        return {"model": name or model.model.name, "classes": model.classes, "patterns": patterns}
+        return {
+            "model": name or model.model.name,
+            "classes": model.classes,
+            "patterns": patterns,
+            "command": app.state.command,
+        }
 
     # Windows' registry may call scripts plain text, which browsers then refuse to run.
     for suffix, media_type in {

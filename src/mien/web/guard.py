@@ -8,9 +8,11 @@ from contextlib import AsyncExitStack
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-MAX_UPLOAD = 64 << 20
+MAX_UPLOAD, MOST_STREAMS = 64 << 20, 64
 TOO_LARGE = f"The upload is over the limit of {MAX_UPLOAD >> 20} MB."
 # An upload that sends nothing for this long gives up its turn.
 STALLED_SECONDS = 20
@@ -22,32 +24,51 @@ _POLICY = b"default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'non
 class Guard:
     """`hosts` are the names that a request may call the server by; None allows any.
 
-    Without that check, a site could point its own name at 127.0.0.1 and read our answers.
-    Only one more large upload than there are `workers` is read at a time. The others wait unread.
+    Without that check, a site could point its own name at 127.0.0.1 and read our answers. Pages of
+    the `origins` may use the server besides its own. Large uploads take turns: one for each of the
+    `workers`, and one more, are read at a time.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None, workers: int) -> None:
-        self._app, self._hosts = app, hosts
-        self._turns = asyncio.Semaphore(workers + 1)
+    def __init__(
+        self,
+        app: ASGIApp,
+        hosts: Collection[str] | None,
+        workers: int,
+        origins: Collection[str] = (),
+    ) -> None:
+        self._app, self._hosts, self._origins = app, hosts, origins
+        self._turns, self._streams = asyncio.Semaphore(workers + 1), asyncio.Semaphore(MOST_STREAMS)
 
-    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
         host = headers.get("host", "")
         name = re.sub(r":\d+$", "", host).strip("[]").lower()
         if self._hosts is not None and name not in self._hosts:
             return 400, "This server answers only to its local names."
-        if (
-            self._hosts is not None
-            and headers.get("origin", f"//{host}").partition("//")[2] != host
-        ):
-            return 403, "Pages of other sites may not use this server."
+        origin = headers.get("origin", f"//{host}")
+        is_foreign = origin.partition("//")[2] != host and origin not in self._origins
+        # A browser keeps other sites from reading an answer, but not from reading a WebSocket.
+        if is_foreign and (self._hosts is not None or scope["type"] == "websocket"):
+            return (
+                403,
+                "Pages of other sites may not use this server, unless --allow-origin names them.",
+            )
         if int(headers.get("content-length", 0)) > MAX_UPLOAD:
             return 413, TOO_LARGE
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] == "http":
+            return await self._request(scope, receive, send)
+        if scope["type"] != "websocket":
             return await self._app(scope, receive, send)
-        if refusal := self._refusal(Headers(scope=scope)):
+        if self._refusal(scope) or self._streams.locked():
+            return await WebSocketClose(WS_1008_POLICY_VIOLATION)(scope, receive, send)
+        async with self._streams:
+            return await self._app(scope, receive, send)
+
+    async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refusal := self._refusal(scope):
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
         received, turn = 0, AsyncExitStack()
 

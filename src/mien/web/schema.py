@@ -8,12 +8,13 @@ from mien.web.guard import TOO_LARGE
 
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+_BODIES = {"multipart/form-data": {"schema": _FORM}, "image/*": {"schema": _FILE}}
 _JSON_TYPES = {float: "number", int: "integer", bool: "boolean", str: "string"}
 
 
 def _operation(media_type: str, answer: dict[str, Any]) -> dict[str, Any]:
     return {
-        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
+        "requestBody": {"required": True, "content": _BODIES},
         "responses": {
             "200": {"content": {media_type: {"schema": answer}}},
             "413": {"description": TOO_LARGE},

@@ -5,14 +5,22 @@ import { drawMarks } from "./marks.js";
 
 const PALETTE = ["#8a8f98", "#e69f00", "#56b4e9", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#3d3d3d"];
 const FACE_COLOURS = ["#0072b2", "#d55e00", "#008764", "#aa468c", "#8c6400", "#505050"];
-const TRACES = { smile: "#b87e00", brow_raise: "#0072b2", brow_lower: "#d55e00", jaw_drop: "#008764" };
+// Colours that no class has, and a dash for each, since the two timelines lie one above the other.
+const TRACES = {
+  smile: ["#7b3294", []],
+  brow_raise: ["#1f2a6b", [14, 8]],
+  brow_lower: ["#7a4a12", [3, 6]],
+  jaw_drop: ["#6b7a00", [14, 6, 3, 6]],
+};
 const CLASS = "p_";
 const ACTION = "action_";
 const SMALLEST_WIDTH = 640;
 export const TIMELINE_SECONDS = 20;
 
 const colour = (index) => PALETTE[index] ?? `hsl(${(270 + 137.5 * (index - PALETTE.length)) % 360} 60% 40%)`;
-const faceColour = (face) => FACE_COLOURS[face.face % FACE_COLOURS.length];
+// In a stream a face keeps its person's number.
+const numberOf = (face) => (face.person ?? face.face) + 1;
+const faceColour = (face) => FACE_COLOURS[(numberOf(face) - 1) % FACE_COLOURS.length];
 const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 const inWords = (name) => name.replace(ACTION, "").replaceAll("_", " ");
 const copyOf = (id) => document.getElementById(id).content.cloneNode(true);
@@ -25,8 +33,8 @@ export function drawPicture(canvas, { image, width }, faces) {
   const marks = faces.map((face) => ({
     box: { x: face.x * zoom, y: face.y * zoom, width: face.width * zoom, height: face.height * zoom },
     colour: faceColour(face),
-    long: `${face.face + 1}: ${face.readable ? face.label : `(${face.obstacle})`}`,
-    short: `${face.face + 1}`,
+    long: `${numberOf(face)}: ${face.readable ? face.label : `(${face.obstacle})`}`,
+    short: `${numberOf(face)}`,
   }));
   drawMarks(canvas, marks);
 }
@@ -48,7 +56,7 @@ function card({ image, width }, face) {
   portrait.getContext("2d").drawImage(image, ...box, 0, 0, portrait.width, portrait.height);
   portrait.style.borderColor = faceColour(face);
   const verdict = face.readable ? face.label : `cannot be read (${face.obstacle})`;
-  made.querySelector("h2").textContent = `Face ${face.face + 1}: ${verdict}`;
+  made.querySelector("h2").textContent = `Face ${numberOf(face)}: ${verdict}`;
   made.querySelector(".pose").textContent = ["yaw", "pitch", "roll"].map((name) => `${name} ${Math.round(face[name])}°`).join(", ");
   if (face.readable) {
     const [classes, actions] = [columnsOf(face, CLASS), columnsOf(face, ACTION)];
@@ -70,9 +78,18 @@ function timeAxis(canvas, history) {
   return [pen, (time) => Math.round(canvas.width * (1 - (now - time) / TIMELINE_SECONDS))];
 }
 
+function key(name, background) {
+  const entry = copyOf("key");
+  entry.querySelector("i").style.background = background;
+  entry.querySelector("span").append(name);
+  return entry;
+}
+
 // Stacked probabilities. A moment with no readable face stays blank.
-export function drawTimeline(canvas, history) {
+export function drawTimeline(canvas, legend, history) {
   const [pen, xOf] = timeAxis(canvas, history);
+  const classes = columnsOf(history.findLast(({ face }) => face)?.face ?? {}, CLASS);
+  legend.replaceChildren(...classes.map((name, index) => key(name.slice(CLASS.length), colour(index))));
   history.slice(1).forEach(({ time, face }, before) => {
     if (!face) return;
     const left = xOf(history[before].time);
@@ -88,8 +105,9 @@ export function drawTimeline(canvas, history) {
 export function drawTraces(canvas, legend, history) {
   const [pen, xOf] = timeAxis(canvas, history);
   legend.replaceChildren();
-  for (const [name, stroke] of Object.entries(TRACES)) {
+  for (const [name, [stroke, dash]] of Object.entries(TRACES)) {
     Object.assign(pen, { strokeStyle: stroke, lineWidth: 3 });
+    pen.setLineDash(dash);
     pen.beginPath();
     history.forEach(({ time, face }, index) => {
       if (!face) return;
@@ -98,6 +116,6 @@ export function drawTraces(canvas, legend, history) {
       else pen.moveTo(...point);
     });
     pen.stroke();
-    legend.appendChild(Object.assign(document.createElement("span"), { textContent: inWords(name) })).style.color = stroke;
+    legend.append(key(inWords(name), stroke));
   }
 }

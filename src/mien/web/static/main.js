@@ -1,43 +1,27 @@
 import { TIMELINE_SECONDS, drawCards, drawPicture, drawTimeline, drawTraces } from "./draw.js";
+import { ServerError, about, codeMap, findFaces, openStream, preview } from "./server.js";
 
 const FRAME_MS = 1000 / 30;
+const CODE_MAP_SIDE = 128;
 const $ = (id) => document.getElementById(id);
-class ServerError extends Error {}
 
 let photo = null;
 let camera = null;
 // Goes up with each new photo or camera, so that a late answer to an older one is dropped.
 let turn = 0;
+let justPicked = false;
 
 function say(text, failed = false) {
   if ($("status").textContent !== text) $("status").textContent = text;
   $("status").classList.toggle("failed", failed);
 }
 
-async function ask(route, options) {
-  const response = await fetch(route, options).catch(() => {
-    throw new ServerError("The mien server does not answer. Start it again with: mien serve");
-  });
-  if (response.ok) return response;
-  const answer = await response.json().catch(() => ({}));
-  throw new ServerError(answer.detail ?? `The mien server failed, with the status ${response.status}.`);
-}
-
-function post(route, file) {
-  const body = new FormData();
-  body.append("file", file);
-  return ask(route, { method: "POST", body });
-}
-
-// The server draws it, since browsers cannot show every format, and turn some the wrong way.
-async function preview(file) {
-  const response = await post("preview", file);
-  return { image: await createImageBitmap(await response.blob()), width: Number(response.headers.get("X-Width")) };
-}
-
-async function findFaces(file) {
-  const records = await (await post("predict", file)).json();
-  return records.filter((record) => record.status === "ok");
+// The server may have been started again with another model.
+async function credit() {
+  const { model, patterns } = await about();
+  $("model").textContent = model;
+  if ($("pattern").length > 1) return;
+  $("pattern").append(...Object.entries(patterns).map(([name, title]) => new Option(`${name}: ${title}`, name)));
 }
 
 function show(picture, faces) {
@@ -51,34 +35,61 @@ const count = (faces) => (faces.length === 1 ? "1 face" : `${faces.length || "no
 
 async function showCodes(file) {
   const [pattern, asked] = [$("pattern").value, turn];
-  const route = `code-map?pattern=${encodeURIComponent(pattern)}`;
   let picture = null;
   let failure = "";
   try {
-    if (file && pattern) picture = await (await post(route, file)).blob();
+    if (file && pattern) picture = await codeMap(file, pattern);
   } catch (error) {
     failure = `The code map could not be made. ${error.message}`;
   }
   if (asked !== turn || pattern !== $("pattern").value) return;
   $("codes-status").textContent = failure;
   $("codes-status").hidden = !failure;
-  const earlier = $("codes").src;
-  if (picture) $("codes").src = URL.createObjectURL(picture);
-  $("codes").hidden = !picture;
-  URL.revokeObjectURL(earlier);
+  if (!picture) $("code-maps").hidden = true;
+  else $("codes").src = URL.createObjectURL(picture);
 }
 
-async function openPhoto(file) {
+// Shows a code map once it has loaded, so that no name ever stands under another pattern's map.
+function captionCodes() {
+  const maps = $("codes").naturalWidth / CODE_MAP_SIDE - 1;
+  const name = $("pattern").value;
+  const texts = ["the face", ...(maps > 1 ? [`${name}, map 1`, `${name}, map 2`] : [`${name} codes`])];
+  $("code-names").replaceChildren(...texts.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
+  URL.revokeObjectURL($("codes").src);
+  $("code-maps").hidden = false;
+  if (justPicked) $("code-maps").scrollIntoView({ block: "nearest" });
+  justPicked = false;
+}
+
+function pickPattern() {
+  $("code-maps").hidden = justPicked = true;
+  if (!camera) showCodes(photo);
+}
+
+const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
+// `transfer` is what was dropped or pasted.
+async function openFirst(transfer) {
+  const [file, ...others] = transfer.files;
+  const entry = [...transfer.items].find((item) => item.kind === "file")?.webkitGetAsEntry();
+  if (!file) return;
+  if (entry?.isDirectory || !(await isReadable(file))) {
+    return say(`${file.name} is a folder, or cannot be read. Drop one photo here, or use mien predict.`, true);
+  }
+  await openPhoto(file, others.length ? ` Only the first of ${others.length + 1} files is shown.` : "");
+}
+
+async function openPhoto(file, remark = "") {
   if (!file) return;
   stopCamera();
   const asked = ++turn;
   say(`Reading ${file.name}…`);
-  $("history").hidden = true;
+  $("history").hidden = $("code-maps").hidden = true;
   try {
-    const [faces, picture] = await Promise.all([findFaces(file), preview(file)]);
+    const [faces, picture] = await Promise.all([findFaces(file), preview(file), credit()]);
     if (asked !== turn) return;
     show(picture, faces);
-    say(`${file.name}: ${count(faces)}.`);
+    say(`${file.name}: ${count(faces)}.${remark}`);
     photo = faces.length ? file : null;
   } catch (error) {
     if (asked !== turn) return;
@@ -101,7 +112,7 @@ function stopCamera() {
 }
 
 // The next frame is taken only when the last is answered, so frames are skipped, never queued.
-async function watch(stream) {
+async function watch(stream, server) {
   const video = Object.assign(document.createElement("video"), { srcObject: stream, muted: true, playsInline: true });
   await video.play();
   const frame = document.createElement("canvas");
@@ -113,12 +124,13 @@ async function watch(stream) {
     [frame.width, frame.height] = [video.videoWidth, video.videoHeight];
     frame.getContext("2d").drawImage(video, 0, 0);
     const jpeg = await new Promise((resolve) => frame.toBlob(resolve, "image/jpeg", 0.85));
-    const faces = await findFaces(jpeg);
+    const faces = await server.follow(jpeg);
     if (camera !== stream) return;
     const time = performance.now() / 1000;
-    history = [...history.filter((past) => time - past.time < TIMELINE_SECONDS), { time, face: faces[0]?.readable && faces[0] }];
+    const [largest] = faces.toSorted((a, b) => b.width - a.width);
+    history = [...history.filter((past) => time - past.time < TIMELINE_SECONDS), { time, face: largest?.readable && largest }];
     show({ image: frame, width: frame.width }, faces);
-    drawTimeline($("timeline"), history);
+    drawTimeline($("timeline"), $("class-names"), history);
     drawTraces($("traces"), $("trace-names"), history);
     say(`Camera: ${count(faces)}.`);
     photo = faces.length ? jpeg : null;
@@ -137,7 +149,9 @@ async function toggleCamera() {
     const stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
     if (asked !== turn) return stream.getTracks().forEach((track) => track.stop());
     setCamera(stream);
-    await watch(stream);
+    await credit();
+    const server = await openStream();
+    await watch(stream, server).finally(server.close);
   } catch (error) {
     stopCamera();
     say(error instanceof ServerError ? error.message : `The camera cannot be used: ${error.message}.`, true);
@@ -150,14 +164,13 @@ $("file").onchange = () => {
   $("file").value = "";
 };
 $("camera").onclick = toggleCamera;
-$("pattern").onchange = () => camera || showCodes(photo);
-document.onpaste = (event) => openPhoto(event.clipboardData.files[0]);
+$("pattern").onchange = pickPattern;
+$("codes").onload = captionCodes;
+document.onpaste = (event) => openFirst(event.clipboardData);
 document.ondragover = document.ondragleave = document.ondrop = (event) => {
   event.preventDefault();
   document.body.classList.toggle("dragging", event.type === "dragover");
-  if (event.type === "drop") openPhoto(event.dataTransfer.files[0]);
+  if (event.type === "drop") openFirst(event.dataTransfer);
 };
 
-const { model, patterns } = await (await ask("about")).json();
-$("model").textContent = model;
-$("pattern").append(...Object.entries(patterns).map(([name, title]) => new Option(`${name}: ${title}`, name)));
+await credit();

@@ -1,52 +1,46 @@
-// Boxes and tags on the picture. A tag stays inside the picture, and off every other tag.
+// Boxes and tags on the picture. A tag touches its own box, and no other face or tag.
 
 const touch = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+const grown = ({ x, y, width, height }, by) => ({ x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by });
 
-// Where a tag's top could be, best first: ever further above and below its box, and then on it.
-function rows(box, height, canvas) {
-  const tops = [];
-  for (let step = 0; step * height < canvas.height; step++) {
-    tops.push(box.y - (step + 1) * height, box.y + box.height + step * height);
-  }
-  const inside = (top) => top >= 0 && top + height <= canvas.height;
-  return [...tops.filter(inside), Math.max(box.y, 0)];
+// Where a tag could be, best first: above its box, below it, and then within its top and bottom.
+function placesFor(box, width, height, canvas) {
+  const lefts = [box.x, box.x + box.width - width].map((x) => Math.max(Math.min(x, canvas.width - width), 0));
+  const tops = [box.y - height, box.y + box.height, box.y, box.y + box.height - height];
+  const places = tops.flatMap((y) => lefts.map((x) => ({ x, y, width, height })));
+  return places.filter(({ x, y }) => y >= 0 && y + height <= canvas.height && x + width <= canvas.width);
 }
 
-// `tags` have a box, a width and a height. Gives each one's place.
-export function placeTags(tags, canvas) {
-  const places = [];
-  for (const { box, width, height } of tags) {
-    const x = Math.max(Math.min(box.x, canvas.width - width), 0);
-    const options = rows(box, height, canvas).map((y) => ({ x, y, width, height }));
-    places.push(options.find((option) => !places.some((other) => touch(option, other))) ?? options[0]);
+// Each mark's tag: the first of its forms that has room. The last is small enough for its own box.
+function placeTags(marks, height, widthOf, canvas) {
+  const tags = [];
+  for (const { box, long, short } of marks) {
+    const others = marks.filter((mark) => mark.box !== box).map((mark) => grown(mark.box, height / 9));
+    const small = Math.min(height, 0.6 * box.height, (0.8 * height * box.width) / widthOf(short, height));
+    const forms = [[long, height], [short, height], [short, small]];
+    const options = forms.flatMap(([text, size]) => placesFor(box, widthOf(text, size), size, canvas).map((place) => ({ ...place, text })));
+    const isFree = (option) => ![...others, ...tags].some((other) => touch(option, other));
+    tags.push(options.find(isFree) ?? { ...box, width: widthOf(short, small), height: small, text: short });
   }
-  return places;
+  return tags;
 }
 
-// `marks` have a box, a colour, and a long and a short text. In a crowd, the short one is used.
+// `marks` have a box, a colour, and a long and a short text.
 export function drawMarks(canvas, marks) {
   const pen = canvas.getContext("2d");
   const height = Math.max(20, (18 * canvas.width) / (canvas.clientWidth || canvas.width));
-  Object.assign(pen, { font: `${0.72 * height}px system-ui, sans-serif`, textBaseline: "middle", lineWidth: height / 9 });
-  const widthOf = (text) => pen.measureText(text).width + height / 2;
-  const crowded = marks.reduce((sum, mark) => sum + widthOf(mark.long), 0) > 2 * canvas.width;
-  const tags = marks.map(({ box, long, short }) => {
-    const text = crowded || widthOf(long) > canvas.width ? short : long;
-    return { box, text, height, width: widthOf(text) };
-  });
-  const places = placeTags(tags, canvas);
-  marks.forEach(({ box, colour }, index) => {
+  const setFont = (size) => (pen.font = `${0.72 * size}px system-ui, sans-serif`);
+  const widthOf = (text, size) => setFont(size) && pen.measureText(text).width + size / 2;
+  Object.assign(pen, { textBaseline: "middle", lineWidth: height / 9 });
+  for (const { box, colour } of marks) {
     pen.strokeStyle = colour;
     pen.strokeRect(box.x, box.y, box.width, box.height);
-    pen.beginPath();
-    pen.moveTo(box.x, box.y);
-    pen.lineTo(Math.max(box.x, places[index].x), places[index].y);
-    pen.stroke();
-  });
-  places.forEach(({ x, y, width }, index) => {
+  }
+  placeTags(marks, height, widthOf, canvas).forEach((tag, index) => {
     pen.fillStyle = marks[index].colour;
-    pen.fillRect(x, y, width, height);
+    pen.fillRect(tag.x, tag.y, tag.width, tag.height);
     pen.fillStyle = "white";
-    pen.fillText(tags[index].text, x + height / 4, y + height / 2);
+    setFont(tag.height);
+    pen.fillText(tag.text, tag.x + tag.height / 4, tag.y + tag.height / 2);
   });
 }
