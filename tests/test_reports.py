@@ -13,11 +13,13 @@ from samples import HEAD, class_folders, frame_record, generated_study, scene, w
 
 import mien
 from mien import reports
+from mien.errors import counted
 from mien.evaluation.papers.replication import Headline, Row
 from mien.faces import Box
+from mien.media.images import read_grey
 from mien.reports.annotation import place_tags
 from mien.reports.plotting import class_colours
-from mien.reports.table import Table
+from mien.reports.table import Table, number, percent
 
 HTML = r"<b id=x>$\bad{$"
 
@@ -203,6 +205,42 @@ def test_a_figure_is_saved_without_type_3_fonts(pages, tmp_path):
     reports.plot_time_course(pages[1]["study"]).savefig(tmp_path / "a.pdf")
     content = (tmp_path / "a.pdf").read_bytes()
     assert b"/FontFile2" in content and b"/Type3" not in content
+
+
+def test_the_most_robust_are_named_and_keep_their_colours(data):
+    comparison = mien.compare(data, ["lbp"], degrade=["noise=9", "blur=1"], folds=2)
+    rows = []
+    for each in comparison.conditions:
+        for rank in range(12):
+            # The last on unharmed images is the best under noise.
+            wrong = 11 - rank if each.condition == "noise=9" else rank
+            predicted = np.where(np.arange(48) < 2 * wrong, -1, each[0].truth)
+            rows.append(replace(each[0], method=f"_m{rank}", predicted=predicted))
+    colours = []
+    for kind in ("noise", "blur"):
+        (legend,) = reports.plot_robustness(mien.Comparison.of(rows), kind).legends
+        pairs = zip(legend.texts, legend.legend_handles, strict=True)
+        colours.append({text.get_text(): line.get_color() for text, line in pairs})
+    noise, blur = colours
+    assert {"_m0", "_m11"} <= {*noise} and all(blur.get(m, c) == c for m, c in noise.items())
+
+
+def test_an_evaluation_shows_its_harm_its_peoples_names_and_its_matrix(data, tmp_path):
+    examples = [e._replace(subject=f"{e.subject} McTavish-Okonkwo") for e in data.examples]
+    result = mien.evaluate(replace(data, examples=examples), "hog", degrade="cover=1")
+    labels = reports.plot_people(result).axes[0].get_yticklabels()
+    assert {label.get_text() for label in labels} == {e.subject for e in examples}
+    reports.write_report(result, tmp_path / "r.html", mistakes=1)
+    page = (tmp_path / "r.html").read_text()
+    face = base64.b64decode(re.search('image/jpeg;base64,(.*?)"', page)[1])
+    assert read_grey(face).max() < 9 and "true \\ predicted,happiness,anger,pain" in page
+
+
+def test_one_thing_is_singular_and_zero_has_no_sign():
+    assert [counted(n, noun) for n in (1, 2) for noun in ("class", "person")] == [
+        *("1 class", "1 person", "2 classes", "2 people")
+    ]
+    assert (number(-1e-9, 3), percent(-1e-9)) == ("0.000", "0.0")
 
 
 def test_tags_of_people_in_a_row_stay_apart_and_inside():

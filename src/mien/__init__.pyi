@@ -8,10 +8,10 @@ from .measurements import Column, FaceBatch, Measurement, register_measurement
 from .methods.catalogue import make_method
 from .methods.explanation import explain
 from .methods.feature import Feature
-from .methods.feature_table import features
 from .methods.method import Method
 from .methods.model import Model, load_model
 from .methods.training import train
+from .recognition.feature_table import features
 from .recognition.recognizer import Recognizer, Stream
 from .recognition.record import Record
 from .recognition.results import Faces, Recognition

@@ -42,9 +42,9 @@ class InputError(MienError):
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 file" and "2,000 files"."""
+    """Such as "1 file" and "2 files"."""
     plural = "people" if noun == "person" else noun + ("es" if noun.endswith("s") else "s")
-    return f"{count:,} {noun if count == 1 else plural}"
+    return f"{count} {noun if count == 1 else plural}"
 
 
 def some_of(names: Sequence[str]) -> str:

@@ -50,6 +50,15 @@ def keywords(context: Context) -> dict[str, Any]:
     return changes
 
 
+def reading(context: Context, sets: int) -> tuple[Any, Sequence[str]]:
+    """The `DatasetOptions` that this many sets share, and their subject patterns."""
+    shared = given(context, DatasetOptions)
+    patterns = shared.pop("subject_pattern", [""])
+    if len(patterns) not in (1, sets):
+        raise MienError("Give --subject-pattern once, or once for each set in their order.")
+    return shared | {"label_map": ",".join(shared.get("label_map", ()))}, patterns
+
+
 def load(
     context: Context,
     paths: Sequence[Path],
@@ -60,12 +69,9 @@ def load(
     from mien.datasets.loading import load_together
     from mien.jobs import log
 
-    reading: Any = {"frames": frames} | given(context, DatasetOptions)
-    patterns = reading.pop("subject_pattern", [""])
-    if len(patterns) not in (1, len(paths)):
-        raise MienError("Give --subject-pattern once, or once for each set in their order.")
-    reading["label_map"] = ",".join(reading.get("label_map", ()))
-    sets = load_together([*zip(paths, cycle(patterns))], reading)
+    shared, patterns = reading(context, len(paths))
+    shared.setdefault("frames", frames)
+    sets = load_together([*zip(paths, cycle(patterns))], shared)
     weights = given(context, DetectorOptions).get("yunet_file")
     check_outputs(outputs, [weights, *(file for data in sets for file in data.files)])
     for data in sets:

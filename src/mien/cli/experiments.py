@@ -11,9 +11,10 @@ from typer import Argument, Context, Exit, Option
 import mien
 from mien.cli import data_options, options
 from mien.cli.data_options import TESTING, Data, Seed
-from mien.errors import MienError
-from mien.files.kinds import COMPARISON_ROWS, REPORT
-from mien.files.tables import printable
+from mien.errors import MienError, counted
+from mien.files.kinds import COMPARISON_ROWS, PREDICTIONS, REPORT
+from mien.files.output import check_columns, write_text
+from mien.files.tables import DELIMITERS, csv_text, printable
 
 Protocol = Annotated[
     str | None,
@@ -60,6 +61,9 @@ def evaluate(
         Path | None, Option(metavar="DATA", help="Train on DATA, and test on this.")
     ] = None,
     report: options.Report = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write every test image's probabilities.")
+    ] = None,
     as_json: options.Json = False,
     protocol: Protocol = None,
     folds: Folds = 10,
@@ -88,7 +92,9 @@ def evaluate(
     if mistakes and not report:
         raise MienError("--mistakes adds pictures to a report, so name one with --report.")
     keywords = data_options.keywords(context)
-    data, *others = data_options.load(context, [path, *filter(None, [test])], [(REPORT, report)])
+    outputs = (REPORT, report), (PREDICTIONS, predictions)
+    data, *others = data_options.load(context, [path, *filter(None, [test])], outputs)
+    check_columns(PREDICTIONS, predictions)
     other = others[0] if others else None
     result = mien.evaluate(
         data,
@@ -101,6 +107,9 @@ def evaluate(
         seed=seed,
         **keywords,
     )
+    if predictions:
+        delimiter = DELIMITERS[PREDICTIONS.format_of(predictions)]
+        write_text(predictions, PREDICTIONS, [csv_text(tables.predictions(result), delimiter)])
     blocks = (
         table(result).text() for table in (tables.headline, tables.per_class, tables.confusion)
     )
@@ -173,7 +182,7 @@ def compare(
         if not rows:
             raise
         interrupted = True
-        log.warning("Interrupted. These are the %d rows that were finished.", len(rows))
+        log.warning("Interrupted after %s.", counted(len(rows), "row"))
     result = mien.Comparison.of(rows)
     blocks = [score_tables.setting(rows[0]), score_tables.ranking(result).text()]
     if result.others:

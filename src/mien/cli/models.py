@@ -9,6 +9,7 @@ from typer import Argument, Context, Option
 import mien
 from mien.cli import data_options, options
 from mien.cli.data_options import Data, Seed
+from mien.errors import counted
 from mien.files.kinds import FEATURE_TABLE, MODEL_FILE, PLOT, PLOT_MARK
 from mien.files.output import check_columns, check_outputs, replacing
 
@@ -33,20 +34,30 @@ def train(
 
 def features(
     context: Context,
-    path: Data,
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="Labelled images, or any pictures and videos.")
+    ],
     output: Annotated[Path, Option("-o", "--output", metavar="FILE.npz", help="Or .csv or .tsv.")],
     method: options.MethodName = "lbp",
+    fps: options.Fps = None,
     seed: Seed = 0,
 ) -> None:
-    """Write each image's features, for use elsewhere."""
+    """Write each face's features, for use elsewhere."""
     from mien.jobs import log
+    from mien.recognition.feature_table import UNLABELLED, list_for_features
 
     keywords = data_options.keywords(context)
-    (data,) = data_options.load(context, [path], [(FEATURE_TABLE, output)])
+    reading, (pattern,) = data_options.reading(context, 1)
+    data = list_for_features(path, fps, reading | {"subject_pattern": pattern})
+    check_outputs([(FEATURE_TABLE, output)], [keywords.get("yunet_file"), *data.files])
     check_columns(FEATURE_TABLE, output)
-    table = mien.features(data, str(method), seed=seed, **keywords)
+    log.info("%s", f"{path}: it has no labels." if data.layout == UNLABELLED else data.describe())
+    table = mien.features(data, str(method), fps=fps, seed=seed, **keywords)
     table.save(output)
-    log.info("Wrote %s: %d faces with %d features each.", output, *table.features.shape)
+    faces, length = table.features.shape
+    log.info(
+        "Wrote %s: %s with %s each.", output, counted(faces, "face"), counted(length, "feature")
+    )
     options.exit_if(table.errors)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.datasets.classes import identifier, in_order
-from mien.errors import InputError, some_of
+from mien.errors import InputError, counted, some_of
 
 _SPLIT_WORDS = {
     "train": "train|training",
@@ -148,10 +148,14 @@ class Dataset:
     def describe(self) -> str:
         """What was found, and what was skipped and why."""
         counts = Counter(self.labels.tolist())
-        people = "people unknown" if self.subjects is None else f"{len(set(self.subjects))} people"
-        images = "cropped images" if self.cropped else "images"
+        people = (
+            "people unknown"
+            if self.subjects is None
+            else counted(len(set(self.subjects)), "person")
+        )
+        images = counted(len(self), "cropped image" if self.cropped else "image")
         lines = [
-            f"{self.path} ({self.layout}): {len(self)} {images}, {len(counts)} classes, {people}.",
+            f"{self.path} ({self.layout}): {images}, {counted(len(counts), 'class')}, {people}.",
             "  " + ", ".join(f"{name} {counts[name]}" for name in self.classes),
         ]
         if self.splits is not None:

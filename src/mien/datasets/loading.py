@@ -22,6 +22,10 @@ TINY = 64
 _SIZE_SAMPLE = 12
 
 
+class NoLabelsError(InputError):
+    """A folder in which nothing has a label."""
+
+
 def load_dataset(path: StrPath, **options: Unpack[DatasetOptions]) -> Dataset:
     r"""List the labelled images of a folder or a table, or the coded intervals of videos.
 
@@ -96,7 +100,7 @@ def _list(root: Path, layout: str | None, choices: Choices) -> Dataset:
         else read_file(root, choices, skipped)
     )
     if not data.examples:
-        raise InputError(
+        raise NoLabelsError(
             f"{root}: no labelled images were found. Sort them into a folder for each class, or "
             "list them in a CSV table with the columns file and label."
         )

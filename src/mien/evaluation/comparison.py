@@ -125,17 +125,18 @@ def _listed(one_or_several: Any) -> list[Any]:
     return [one_or_several] if is_one else list(one_or_several)
 
 
-KEPT_FIELDS = (*FIGURES, "extraction_ms", *Answers._fields)
+_ANSWERS = "predicted", "confidence"
+KEPT_FIELDS = (*FIGURES, "extraction_ms", *_ANSWERS)
 
 
 def keep(evaluation: Evaluation) -> dict[str, Any]:
     """A finished row as JSON: its figures to read, and its answers to resume from."""
-    answers = {name: getattr(evaluation, name).tolist() for name in Answers._fields}
+    answers = {name: getattr(evaluation, name).tolist() for name in _ANSWERS}
     return evaluation.to_dict() | {"extraction_ms": evaluation.extraction_ms} | answers
 
 
 def _restored(rows: Sequence[Mapping[str, Any]], levels: int) -> _Outcome:
-    answers = [Answers(*(np.array(row[name]) for name in Answers._fields)) for row in rows]
+    answers = [Answers(*(np.array(row[name]) for name in _ANSWERS)) for row in rows]
     by_test = [answers[start : start + levels] for start in range(0, len(answers), levels)]
     return _Outcome(by_test, rows[0]["extraction_ms"])
 

@@ -23,20 +23,22 @@ from mien.splits.protocols import Items, Plan
 
 
 class Answers(NamedTuple):
-    """For each test image, the index of its likeliest class and that class's probability."""
+    """For each test image, the index of its likeliest class and that class's probability.
+
+    Every class's `probabilities` are NaN without a face. A comparison that resumes has none.
+    """
 
     predicted: np.ndarray
     confidence: np.ndarray
+    probabilities: np.ndarray | None = None
 
     @classmethod
     def of(cls, probabilities: np.ndarray, found: np.ndarray) -> "Answers":
         """`probabilities` has a row for each image in which a face was `found`."""
-        predicted, confidence = np.full(len(found), NO_ANSWER), np.zeros(len(found))
-        predicted[found], confidence[found] = (
-            probabilities.argmax(axis=1),
-            probabilities.max(axis=1),
-        )
-        return cls(predicted, confidence)
+        every = np.full((len(found), probabilities.shape[1]), np.nan)
+        every[found], predicted = probabilities, np.full(len(found), NO_ANSWER)
+        predicted[found] = probabilities.argmax(axis=1)
+        return cls(predicted, np.nan_to_num(every.max(axis=1)), every)
 
     @classmethod
     def joined(cls, answers: Sequence["Answers"]) -> "Answers":
@@ -140,7 +142,8 @@ class Experiment:
                 self.plan.protocol,
                 tuple(data.classes),
                 [data.examples[image] for image in self.tested],
-                *found,
+                found.predicted,
+                found.confidence,
                 units=self.items.groups[self.tested],
                 unit=self.items.unit,
                 dataset=str(data.path),
@@ -152,6 +155,9 @@ class Experiment:
                 features=contender.length if isinstance(contender, Method) else None,
                 notes=notes,
                 errors=tuple(self.face_set.errors),
+                probabilities=found.probabilities,
+                fold=np.repeat(range(len(self.plan.folds)), [len(t) for _, t in self.plan.folds]),
+                cropped=data.cropped,
             )
             for level, found in zip(self.levels, answers, strict=True)
         ]

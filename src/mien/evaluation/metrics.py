@@ -30,6 +30,8 @@ class Evaluation:
     predicted, confidence : (images,) arrays
         The index of the likeliest class and its probability; -1 and 0 where no face was found,
         which counts as wrong.
+    probabilities, fold : (images, classes) and (images,) arrays
+        Every class's probability, or NaN with no face; and the fold that tested it, from 0.
     units : (images,) array
         What counts as independent: each image's person, recording or group of duplicates.
     unit
@@ -66,6 +68,9 @@ class Evaluation:
     extraction_ms: float | None = None
     notes: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
+    probabilities: np.ndarray | None = field(default=None, repr=False)
+    fold: np.ndarray | None = field(default=None, repr=False)
+    cropped: bool = False
 
     def __repr__(self) -> str:
         scores = f"accuracy={self.accuracy:.4f}, mean_recall={self.mean_recall:.4f}"

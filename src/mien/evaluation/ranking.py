@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from mien.descriptors import PATTERNS
+from mien.errors import counted
 from mien.evaluation.metrics import Evaluation
 from mien.evaluation.sweeps import BASELINE
 from mien.resampling import SIGNIFICANCE, holm, sign_flip_test
@@ -107,9 +108,8 @@ class Comparison(Sequence[Evaluation]):
         notes = [note for each in self.conditions for row in each.rows for note in row.notes]
         units = len(self[0].unit_contributions)
         if len(self.p_values) * 0.5 ** (units - 1) >= SIGNIFICANCE:
-            notes.append(
-                f"With {units} people and {len(self.rows)} rows, no gap can be shown to be real."
-            )
+            sizes = f"{counted(units, 'person')} and {counted(len(self.rows), 'row')}"
+            notes.append(f"With {sizes}, no gap can be shown to be real.")
         notes.append(NO_BETTER_THAN_PIXELS if self.best is self.baseline else OPTIMISM)
         return tuple(dict.fromkeys(notes))
 

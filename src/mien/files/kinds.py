@@ -171,13 +171,23 @@ FRAMES = OutputKind(
 FEATURE_TABLE = OutputKind(
     "a table of features",
     {".npz": "npz"} | _DELIMITED,
-    (Layout.of("file|label|subject|f0"), Layout.of("features|files|labels|subjects|no_face")),
+    (
+        Layout.of("file|label|subject|f0"),
+        Layout.of("file|frame|time|person|face|x|y|width|height|f0"),
+        Layout.of("features|files|labels|subjects|no_face", "frames|times|people|faces|boxes"),
+    ),
     series=r"f\d+",
 )
 COMPARISON_ROWS = OutputKind(
     "a comparison's rows", _JSON_LINES | {"": "jsonl"}, (Layout.of("method|protocol"),)
 )
-_TABLES = RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
+PREDICTIONS = OutputKind(
+    "a table of predictions",
+    _DELIMITED,
+    (Layout.of("file|subject|fold|truth|label"),),
+    series="p_.+",
+)
+_TABLES = PREDICTIONS, RESULTS, SUMMARY, EPISODES, FRAMES, FEATURE_TABLE, COMPARISON_ROWS
 
 MODEL_FILE = OutputKind(
     "a model",

@@ -19,6 +19,7 @@ MISSING = (*_BLANK, "na", "nan", "null")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _HEADER_LINES = 20
+DELIMITERS = {"csv": ",", "tsv": "\t"}
 _END = "\x03end of table"
 
 # For each column, the other headings that it goes by, with spaces between them.

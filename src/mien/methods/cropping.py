@@ -11,7 +11,7 @@ import numpy as np
 
 from mien.cluster import map_on
 from mien.datasets.dataset import Dataset, Example, VideoFrame
-from mien.errors import InputError, MienError
+from mien.errors import InputError, MienError, counted
 from mien.faces import AlignedCrop, Detector, Face
 from mien.jobs import batches, log, progress
 from mien.media import batches_of_pictures
@@ -164,7 +164,7 @@ class _Reader:
 
     def _read(self, pictures: Sequence[np.ndarray]) -> Iterator[_Reading]:
         largest = [found[:1] for found in self.detector.find_in_each(pictures, self.cropped)]
-        digests = [_digest(picture) for picture in pictures]
+        digests = [digest_of(picture) for picture in pictures]
         seeded = [
             (f, (self.seed, d)) for found, d in zip(largest, digests, strict=True) for f in found
         ]
@@ -186,7 +186,7 @@ class _Reader:
             yield _Reading(signatures, digest, [column[row] for column in columns])
 
 
-def _digest(picture: np.ndarray) -> int:
+def digest_of(picture: np.ndarray) -> int:
     # A sample of a large photo's rows tells it from others as well as all would.
     sample = picture[:: max(len(picture) // 512, 1)]
     return int.from_bytes(hashlib.blake2b(sample.tobytes(), digest_size=7).digest())
@@ -217,7 +217,9 @@ def crop_dataset(
     if not faces:
         raise MienError(f"{data.path}: no face was found. If these are crops, pass --cropped.")
     if len(faces) < len(read):
-        log.info("No face was found in %d of %d images.", len(read) - len(faces), len(read))
+        log.info(
+            "No face was found in %d of %s.", len(read) - len(faces), counted(len(read), "image")
+        )
     columns = map(np.array, zip(*faces, strict=True))
     return FaceSet(
         data.subset([not isinstance(reading, str) for reading in readings]),

@@ -39,6 +39,9 @@ class Job:
         """The methods under the job's options, with any of those changed."""
         return make_methods(methods, cast(JobOptions, self.options | changes), self.tiny)
 
+    def detector(self, name: str) -> Detector:
+        return Detector.named(name, self.options.get("min_face"), self.options.get("yunet_file"))
+
     def crop(
         self,
         data: Dataset,
@@ -47,9 +50,11 @@ class Job:
         degradations: Sequence[Degradation] = (),
     ) -> FaceSet:
         """What the extractors give for the faces that the named detector finds in a set."""
-        finder = Detector.named(
-            detector, self.options.get("min_face"), self.options.get("yunet_file")
-        )
         return crop_dataset(
-            data, finder, extractors, self.options.get("scheduler"), degradations, self.seed
+            data,
+            self.detector(detector),
+            extractors,
+            self.options.get("scheduler"),
+            degradations,
+            self.seed,
         )

@@ -51,14 +51,18 @@ class VideoReader:
     ) -> None:
         self._pipeline, self._name, self._source = pipeline, name, source
         self._options, self._bookmark = options, bookmark
-        self._problem: str | None = None
+        self.problem: str | None = None
 
     def passages(self, jobs: int | None) -> Iterator[Passage]:
         """The records, a few frames at a time. A damaged video's last one is an error."""
         for passages in ordered_map(self._measure, batches(self._track(), _FRAMES_A_TASK), jobs):
             yield from passages
-        if self._problem:
-            yield Passage([self._pipeline.schema.for_video.error_record(self._name, self._problem)])
+        if self.problem:
+            yield Passage([self._pipeline.schema.for_video.error_record(self._name, self.problem)])
+
+    def faces(self) -> Iterator[Found]:
+        """Each sampled frame's faces, not measured. Afterwards, `problem` tells of any damage."""
+        return (tracked.found for tracked in self._track())
 
     def _measure(self, frames: list[_Tracked]) -> list[Passage]:
         measured = self._pipeline.measure([frame.found for frame in frames])
@@ -99,8 +103,8 @@ class VideoReader:
                 found = Found(self._name, [*people.values()], [*people])
                 held = _Held(_Tracked(found, bookmark), frame, frame)
             if not (count or self._bookmark):
-                self._problem = f"{self._name}: it has no frame between the start and the end."
+                self.problem = f"{self._name}: it has no frame between the start and the end."
         except InputError as error:
-            self._problem = str(error)
+            self.problem = str(error)
         if held:
             yield held.until(None)

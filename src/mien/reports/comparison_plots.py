@@ -109,6 +109,29 @@ def curves_in(comparison: Comparison) -> list[tuple[str, str | None]]:
     )
 
 
+def _levels(
+    comparison: Comparison, kind: str, test: str | None
+) -> tuple[bool, list[Comparison], list[float]]:
+    """Whether less is worse; the rankings from unharmed to worst; and the amounts of harm."""
+    clean, *harmed = (each for each in comparison.conditions if each[0].test == test)
+    by_amount = {
+        level.amount: each
+        for each in harmed
+        if (level := Degradation.parse(str(each[0].degrade))).kind == kind
+    }
+    # For these kinds no amount stands for the unharmed image.
+    falling = KINDS[kind].low > 0
+    amounts = sorted(by_amount, reverse=falling)
+    return falling, [clean, *(by_amount[amount] for amount in amounts)], amounts
+
+
+def _named(comparison: Comparison, kind: str, test: str | None) -> list[str]:
+    """In turn, the best methods under the worst harm, under the next, and unharmed."""
+    rankings = reversed(_levels(comparison, kind, test)[1])
+    names = (row.method for rows in zip(*rankings, strict=True) for row in rows)
+    return list(dict.fromkeys(names))[:_MOST_NAMED_CURVES]
+
+
 @styled
 def plot_robustness(
     comparison: Comparison, kind: str | None = None, test: str | None = None
@@ -139,31 +162,28 @@ def plot_robustness(
     if not tried:
         raise MienError("This comparison has no such degradation to plot.")
     kind, test = tried[0]
-    clean, *harmed = (each for each in comparison.conditions if each[0].test == test)
-    by_amount = {
-        level.amount: each
-        for each in harmed
-        if (level := Degradation.parse(str(each[0].degrade))).kind == kind
-    }
-    # For these kinds less is worse, and no amount stands for the unharmed image.
-    falling = KINDS[kind].low > 0
-    amounts = sorted(by_amount, reverse=falling)
+    falling, (clean, *harmed), amounts = _levels(comparison, kind, test)
     places = range(len(amounts) + 1) if falling else [0, *amounts]
     figure, axes = canvas(plotting.NARROW, 2.8)
-    free = (colour for colour in plotting.colours() if colour != GREY)
-    for rank, row in enumerate(clean.rows):
-        same = [next(r for r in by_amount[a].rows if r.method == row.method) for a in amounts]
+    # A method has one colour in all of a comparison's plots.
+    everywhere = {name for pair in curves_in(comparison) for name in _named(comparison, *pair)}
+    in_order = (row.method for row in comparison.rows if row.method in everywhere)
+    colours = dict(zip(in_order, (c for c in plotting.colours() if c != GREY), strict=False))
+    named, entries = _named(comparison, kind, test), []
+    for row in clean.rows:
+        same = [next(r for r in each.rows if r.method == row.method) for each in harmed]
         scores = [100 * each.mean_recall for each in (row, *same)]
         if row is clean.baseline:
-            axes.plot(places, scores, "--", color=GREY, label=row.method)
-        elif rank < _MOST_NAMED_CURVES:
-            axes.plot(places, scores, "o-", color=next(free), label=row.method, markersize=3.5)
+            entries.append((axes.plot(places, scores, "--", color=GREY)[0], row.method))
+        elif row.method in named:
+            (line,) = axes.plot(places, scores, "o-", color=colours[row.method], markersize=3.5)
+            entries.append((line, row.method))
         else:
             axes.plot(places, scores, color="#d5d8dc", linewidth=0.8, zorder=1)
-    axes.axhline(100 * clean[0].chance, color=GREY, linestyle=":", label="chance")
+    entries.append((axes.axhline(100 * clean[0].chance, color=GREY, linestyle=":"), "chance"))
     if falling:
         axes.set_xticks(places, ["unharmed", *(f"{amount:g}" for amount in amounts)])
     axes.set(xlabel=f"{kind.capitalize()}: {KINDS[kind].unit}", ylabel="Mean recall, %")
     axes.grid()
-    legend_above(figure)
+    legend_above(figure, entries)
     return figure

@@ -10,7 +10,8 @@ from mien.evaluation import Comparison, Evaluation, Reproduction
 from mien.faces import Detector
 from mien.faces.geometry import cut
 from mien.faces.landmarks import whole_faces
-from mien.methods.cropping import read_pictures
+from mien.methods.cropping import digest_of, read_pictures
+from mien.methods.degradation import Degradation
 from mien.reports import comparison_plots, paper_plots, score_plots, score_tables
 from mien.reports.html import data_url, render
 
@@ -26,8 +27,12 @@ def _mistakes(evaluation: Evaluation, count: int) -> list[dict[str, str]]:
         (picture,) = read_pictures([example])
         if isinstance(picture, Exception):
             raise picture
-        face = Detector().largest(picture) or whole_faces([picture])[0]
-        Image.fromarray(cut(picture, face.box.window, _MISTAKE_SIZE)).save(
+        face = Detector().largest(picture, evaluation.cropped) or whole_faces([picture])[0]
+        if evaluation.degrade:
+            face = Degradation.parse(evaluation.degrade)(
+                face, (evaluation.seed, digest_of(picture))
+            )
+        Image.fromarray(cut(face.picture, face.box.window, _MISTAKE_SIZE)).save(
             buffer := io.BytesIO(), "jpeg"
         )
         said = (

@@ -119,14 +119,19 @@ def plot_people(evaluation: Evaluation) -> Figure:
     >>> mien.reports.plot_people(result).savefig("plot.pdf")
     """
     people = sorted(evaluation.by_person.items(), key=lambda person: person[1])
-    figure, axes = canvas(NARROW, 3.2)
-    axes.bar(range(len(people)), [100 * score for _, score in people], color=BLUE)
-    axes.axhline(100 * evaluation.accuracy, color=ORANGE, label="All images")
-    named = people if len(people) <= _MOST_NAMED_PEOPLE else []
-    axes.set_xticks(
-        range(len(named)), [name[-14:] for name, _ in named], rotation=90, parse_math=False
-    )
-    axes.set(ylim=(0, 100), ylabel="Accuracy, %", xlabel=f"{len(people)} people, worst first")
+    scores, mean = [100 * score for _, score in people], 100 * evaluation.accuracy
+    if len(people) <= _MOST_NAMED_PEOPLE:
+        figure, axes = row_canvas(NARROW, [name for name, _ in people], 0.19)
+        figure.set_figheight(figure.get_figheight() + 0.3)
+        axes.barh(range(len(people)), scores, color=BLUE)
+        axes.axvline(mean, color=ORANGE, label="All images")
+        axes.set(xlim=(0, 100), xlabel="Accuracy, %")
+    else:
+        figure, axes = canvas(NARROW, 3.2)
+        axes.bar(range(len(people)), scores, color=BLUE)
+        axes.axhline(mean, color=ORANGE, label="All images")
+        axes.set(xticks=[], xlabel=f"{len(people)} people, worst first")
+        axes.set(ylim=(0, 100), ylabel="Accuracy, %")
     figure.legend(loc="outside upper right")
     return figure
 

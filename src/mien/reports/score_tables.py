@@ -1,10 +1,11 @@
 """The tables of an evaluation, a comparison and a reproduction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from mien.errors import counted
 from mien.evaluation import Comparison, Evaluation, Reproduction
 from mien.evaluation.ranking import definition_of
-from mien.reports.table import Table, p_value, percent
+from mien.reports.table import Table, number, p_value, percent
 from mien.resampling import SIGNIFICANCE
 from mien.splits.protocols import PROTOCOLS
 
@@ -21,11 +22,12 @@ def setting(evaluation: Evaluation) -> str:
     """One sentence on how the figures were measured."""
     protocol = PROTOCOLS.get(evaluation.protocol, "a finished model").format(unit=evaluation.unit)
     folds = f" ({evaluation.folds} folds)" if evaluation.folds > 1 else ""
-    people = "" if evaluation.people is None else f" of {evaluation.people} people"
+    people = "" if evaluation.people is None else f" of {counted(evaluation.people, 'person')}"
+    images = counted(evaluation.images, "test image")
     harm = f" with {evaluation.degrade}" if evaluation.degrade else ""
     return (
-        f"{protocol.capitalize()}{folds}: {evaluation.images} test images{people}{harm}, "
-        f"{evaluation.no_face} with no face found, which count as wrong."
+        f"{protocol.capitalize()}{folds}: {images}{people}{harm}, "
+        f"{evaluation.no_face} with no face found, which counts as wrong."
     )
 
 
@@ -75,8 +77,23 @@ def confusion(evaluation: Evaluation) -> Table:
     return Table(["true \\ predicted", *evaluation.classes, "no face"], rows)
 
 
+def predictions(evaluation: Evaluation) -> Iterator[list[object]]:
+    """The headings, and each test image's answer. One with no face has no label."""
+    classes, probabilities, folds = evaluation.classes, evaluation.probabilities, evaluation.fold
+    assert probabilities is not None and folds is not None
+    yield ["file", "subject", "fold", "truth", "label", *(f"p_{name}" for name in classes)]
+    rows = zip(
+        evaluation.examples, folds, evaluation.predicted, probabilities.round(6), strict=True
+    )
+    for example, fold, predicted, chances in rows:
+        answer = (
+            [classes[predicted], *chances.tolist()] if predicted >= 0 else [""] * (1 + len(classes))
+        )
+        yield [example.name, example.subject, int(fold), example.label, *answer]
+
+
 def agreement(evaluation: Evaluation) -> str:
-    kappa = "not defined" if evaluation.kappa is None else f"{evaluation.kappa:.3f}"
+    kappa = "not defined" if evaluation.kappa is None else number(evaluation.kappa, 3)
     return f"Cohen's kappa is {kappa}."
 
 
@@ -88,14 +105,14 @@ def reproduction_lead(result: Reproduction) -> list[str]:
     """Paragraphs on the paper, its headline beside ours, and what ours was measured on."""
     protocol = f"The paper's protocol: {result.protocol}."
     row, interval, images, people, no_face = result.headline
-    unread = f" {len(result.errors)} files could not be read, and were left out."
+    unread = f" Left out as unreadable: {counted(len(result.errors), 'file')}."
     return [
         f"{result.citation}.",
         f"On {result.dataset} the paper reports {percent(row.paper, 2)}% for {row.row}. We measure "
         f"{percent(row.measured, 2)}% (95% interval over people, {interval_text(interval)}), and "
         f"{percent(row.new_people)}% on new people. {result.headline.verdict}",
-        f"{protocol} There are {images} images of {people} people; in {no_face} no face was found, "
-        f"which counts as wrong.{unread if result.errors else ''}",
+        f"{protocol} There are {images} images of {counted(people or 0, 'person')}; in {no_face} "
+        f"no face was found, which counts as wrong.{unread if result.errors else ''}",
     ]
 
 

@@ -8,14 +8,12 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from mien.files.tables import csv_text, guard
+from mien.files.tables import DELIMITERS, csv_text, guard
 from mien.reports import study_tables
 from mien.studies.analysis import CHANGE
 from mien.studies.derived import SMILE_LATENCY
 from mien.studies.study import Study
 from mien.studies.timeline import Episode
-
-_DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
 def own_columns(study: Study, form: str) -> set[str]:
@@ -42,7 +40,7 @@ def summary_text(study: Study, form: str) -> Iterable[str]:
         ]
     if study.has_events:
         return delimited([study.events], form)
-    return [csv_text([study.totals[0], *map(dict.values, study.totals)], _DELIMITERS[form])]
+    return [csv_text([study.totals[0], *map(dict.values, study.totals)], DELIMITERS[form])]
 
 
 def _records(table: pd.DataFrame) -> list[Any]:
@@ -56,13 +54,13 @@ def delimited(tables: Iterable[pd.DataFrame], form: str) -> Iterator[str]:
         yield (
             table.assign(**texts)
             .rename(columns=guard)
-            .to_csv(sep=_DELIMITERS[form], header=number == 0, index=False, lineterminator="\r\n")
+            .to_csv(sep=DELIMITERS[form], header=number == 0, index=False, lineterminator="\r\n")
         )
 
 
 def episodes_text(study: Study, form: str) -> Iterator[str]:
     """Times are in seconds. `tier` names the tiers in ELAN: three for each person."""
-    delimiter = _DELIMITERS[form]
+    delimiter = DELIMITERS[form]
 
     def plain(text: str) -> str:
         """ELAN splits at every delimiter, quoted or not, so those are written as in a URL."""

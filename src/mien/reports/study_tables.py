@@ -176,8 +176,8 @@ def episodes(listed: Sequence[Episode]) -> Table:
     rows = [
         [
             str(each.person),
-            f"{each.onset:.1f}",
-            f"{each.offset:.1f}",
+            number(each.onset, 1),
+            number(each.offset, 1),
             each.label,
             percent(each.confidence, 0),
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mien.errors import InputError
+from mien.errors import InputError, counted
 from mien.files.times import Stretch, check_are_seconds
 from mien.studies.analysis import CHANGE, Analysis, find_measure
 from mien.studies.derived import SMILE, SMILE_LATENCY, next_smile
@@ -206,8 +206,8 @@ def _of_timing(recording: Recording, events: list[Event]) -> list[str]:
     outside = (onsets >= recording.start + recording.length) | (offsets < recording.start)
     if recording.length and outside.any():
         notes.append(
-            f"{recording.file}: {outside.sum()} of its {len(events)} events lie outside the "
-            f"{recording.length:.1f} s that were analysed."
+            f"{recording.file}: {counted(outside.sum(), 'event')} of {len(events)} fell outside "
+            f"the {recording.length:.1f} s that were analysed."
         )
     # Such as minutes would be, which nothing else tells from seconds.
     if len(events) > 1 and offsets.max() < recording.length / 30:

@@ -118,6 +118,8 @@ class Outcome(NamedTuple):
             examples=[example for run in self.runs for example in run.examples],
             predicted=np.concatenate([run.predicted for run in self.runs]),
             confidence=np.concatenate([run.confidence for run in self.runs]),
+            probabilities=None,
+            fold=None,
             units=np.concatenate([run.units for run in self.runs]),
         )
 
