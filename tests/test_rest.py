@@ -30,9 +30,9 @@ def test_any_rest_is_neutral_against_itself(logits):
 
 
 def test_the_rule_on_a_worked_example():
-    # Happiness gains 0.5 (0.1 - log 0.1) + 0.5. Neutral then leads its log, -0.601, by 2.1.
+    # Happiness gains 0.5 (0.1 - log 0.1). Neutral then leads its log, -1.101, by 2.1.
     rest = Rest.of(("neutral", "happiness"), np.array([[0.9, 0.1]]))
-    assert rest.offsets == pytest.approx((1.604, 1.701), abs=0.001)
+    assert rest.offsets == pytest.approx((1.104, 1.201), abs=0.001)
 
 
 def test_mixed_expressions_and_a_half_smiling_clip_are_no_rest():

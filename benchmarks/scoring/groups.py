@@ -36,7 +36,7 @@ def fairface_rows(root: Path) -> Iterator[list[object]]:
     for name, group in groups:
         shares = (share(group[key], group.file) for key in ("found", "readable", "turned"))
         yield [
-            name.replace("_", " or ").capitalize().replace(" asian", " Asian"),
+            name.replace("_", " or ").replace("more", "More"),
             len(group),
             *shares,
         ]

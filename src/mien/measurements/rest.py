@@ -22,8 +22,6 @@ TYPICAL_REST = {
 }
 # This share of how a rest differs from that is taken off, and neutral then leads by this much.
 OWN_SHARE, NEUTRAL_LEAD = 0.5, 2.1
-# A slight smile is the commonest thing that a rest brings out, and seldom a false one.
-SMILE_BONUS = 0.5
 # Many resting faces look somewhat sad or cross, but hardly any looks happy.
 LEAST_NEUTRAL, MOST_HAPPINESS = 0.1, 0.5
 # Of a clip or a stretch, this share must be readable, and this share may show an expression.
@@ -63,7 +61,6 @@ class Rest:
         # A median, so that a blink or a word in a clip counts for nothing.
         own = np.median(np.log(probabilities.clip(_LEAST_PROBABILITY)), axis=0)
         offsets = OWN_SHARE * (np.array([TYPICAL_REST.get(name, 0) for name in classes]) - own)
-        offsets += SMILE_BONUS * (np.array(classes) == "happiness")
         neutral = classes.index(NEUTRAL)
         offsets[neutral] = np.delete(own + offsets, neutral).max() + NEUTRAL_LEAD - own[neutral]
         return cls(tuple(offsets.tolist()))
