@@ -79,7 +79,7 @@ def test_the_lead_has_the_gap_and_what_was_missing(tmp_path):
     )
     citation, gap, counts = score_tables.reproduction_lead(replace(result, headline=low))
     assert citation.startswith("Wang, Li") and "Not reproduced: ours is 12.0 points lower" in gap
-    assert "27 images of 3 people" in counts and "1 files could not be read" in counts
+    assert "27 images of 3 people" in counts and "unreadable: 1 file." in counts
 
 
 def test_readings_that_options_changed_are_not_stated(tmp_path):

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from mien.networks import bundled
 # The logit that a proposal needs to be checked, and the sum of both networks' for a face.
 PROPOSAL_LOGIT, FACE_LOGIT = -1.5, 2.5
 # Hair, an ear or a brow can pass for a face, so this near to one, in its widths, more is needed.
-HEAD_REACH, FACE_LOGIT_ON_A_HEAD = 0.85, 7.0
+HEAD_REACH, PROPOSAL_LOGIT_ON_A_HEAD, FACE_LOGIT_ON_A_HEAD = 0.85, 0.0, 7.0
 SMALLEST_FACE = 12
 TINY_PICTURE = 64
 
@@ -34,9 +34,9 @@ def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] =
     found: list[tuple[float, Face]] = []
     settled = list(known)
     waiting = propose(picture, min_face, PROPOSAL_LOGIT, bundled("detector"))
-    while waiting := [each for each in waiting if not _overlaps_any(each.window, settled)]:
-        # A face is often proposed twice. The second is checked only if the first leaves doubt.
-        likeliest, waiting = _split_overlapping(waiting)
+    while waiting := [each for each in waiting if _is_worth_a_look(each, settled)]:
+        # A head is often proposed many times. Its likeliest may settle the others.
+        likeliest, waiting = _likeliest_of_each_head(waiting)
         found += [pair for pair in _confirm(picture, likeliest) if pair[0] > FACE_LOGIT]
         settled = [*known, *(face.window for logit, face in found if logit > FACE_LOGIT_ON_A_HEAD)]
     faces: list[Face] = []
@@ -47,23 +47,27 @@ def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] =
     return faces
 
 
-def _overlaps_any(window: Window, others: Sequence[Window]) -> bool:
-    return any(overlap(window, other) for other in others)
+def _is_on_a_head(window: Window, faces: Iterable[Window]) -> bool:
+    return any(abs(window.centre - face.centre) < HEAD_REACH * face.width for face in faces)
 
 
 def _logit_needed(window: Window, faces: Sequence[Window]) -> float:
-    if _overlaps_any(window, faces):
+    if any(overlap(window, face) for face in faces):
         return math.inf
-    on_a_head = any(abs(window.centre - face.centre) < HEAD_REACH * face.width for face in faces)
-    return FACE_LOGIT_ON_A_HEAD if on_a_head else FACE_LOGIT
+    return FACE_LOGIT_ON_A_HEAD if _is_on_a_head(window, faces) else FACE_LOGIT
 
 
-def _split_overlapping(proposals: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
-    """The proposals that overlap no likelier one, and the rest."""
+def _is_worth_a_look(proposal: Proposal, faces: Sequence[Window]) -> bool:
+    needed = _logit_needed(proposal.window, faces)
+    return needed == FACE_LOGIT or (needed < math.inf and proposal.logit > PROPOSAL_LOGIT_ON_A_HEAD)
+
+
+def _likeliest_of_each_head(proposals: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
+    """The proposals that are near no likelier one, and the rest."""
     likeliest: list[Proposal] = []
     rest = []
     for proposal in proposals:
-        if any(overlap(proposal.window, other.window) for other in likeliest):
+        if _logit_needed(proposal.window, [other.window for other in likeliest]) > FACE_LOGIT:
             rest.append(proposal)
         else:
             likeliest.append(proposal)

@@ -31,7 +31,8 @@ class Window(NamedTuple):
     def to_picture(self, points: np.ndarray, size: int) -> np.ndarray:
         """Map pixels of a `size` x `size` crop to pixels of the picture."""
         offsets = points - (size - 1) / 2 * (1 + 1j)
-        return self.centre + (offsets.real + 1j * self.aspect * offsets.imag) * (self.across / size)
+        offsets.imag *= self.aspect
+        return self.centre + offsets * (self.across / size)
 
     def to_crop(self, points: np.ndarray, size: int) -> np.ndarray:
         """Map pixels of the picture to pixels of a `size` x `size` crop."""
@@ -46,7 +47,7 @@ class Window(NamedTuple):
 
 def _axes(landmarks: Landmarks) -> tuple[complex, complex, complex]:
     """The point between the eyes, the vector from eye to eye, and the one down to the mouth."""
-    left, right, mouth_left, mouth_right = map(complex, landmarks)
+    left, right, mouth_left, mouth_right = np.asarray(landmarks, complex).tolist()
     bridge = (left + right) / 2
     return bridge, right - left, (mouth_left + mouth_right) / 2 - bridge
 
@@ -87,7 +88,7 @@ def aligned_window(landmarks: Landmarks) -> Window:
 
 def feature_outline(landmarks: Landmarks) -> list[complex]:
     """Points around the eyes and the mouth: the eyes' outer corners and lids, and the lips."""
-    left, right, mouth_left, mouth_right = map(complex, landmarks)
+    left, right, mouth_left, mouth_right = np.asarray(landmarks, complex).tolist()
     outwards, down = 0.2 * (right - left), _axes(landmarks)[2]
     lower_lip = (mouth_left + mouth_right) / 2 + 0.17 * down
     lid = -0.1 * down

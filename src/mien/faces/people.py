@@ -12,6 +12,7 @@ import numpy as np
 from mien.faces.face import Face
 from mien.faces.looks import Look, thumbnail
 from mien.faces.motion import LONGEST_GAP, Motion
+from mien.faces.proposals import overlap
 
 T = TypeVar("T")
 
@@ -124,9 +125,13 @@ class People:
     def in_view(self) -> list[Person]:
         return [person for person in self.known if person.motion.time == self.time]
 
-    def seen_lately(self, time: float) -> list[Person]:
-        oldest = min(time - LONGEST_GAP, self.time)
-        return [person for person in self.known if person.motion.time >= oldest]
+    def is_one_lost(self) -> bool:
+        """Whether someone has lately gone, and nobody has taken their place."""
+        lately = (
+            each.motion for each in self.known if 0 < self.time - each.motion.time <= LONGEST_GAP
+        )
+        places = [person.motion.window for person in self.in_view]
+        return any(not any(overlap(motion.window, place) for place in places) for motion in lately)
 
     def identify(self, faces: Sequence[Face], least_score: float, time: float) -> dict[int, Face]:
         """Each person's face in the next frame. One under `least_score` cannot be someone new."""

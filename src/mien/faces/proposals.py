@@ -81,11 +81,12 @@ def propose(
     found = []
     for halvings, (level, scale) in enumerate(_levels(picture, min_face)):
         cells = _scan(level, network)
-        cells[..., 0] += _PER_HALVING * min(halvings, _MOST_HALVINGS)
-        logits = cells[..., 0].copy()
-        rows, columns = ((logits > min_logit) & (logits == cv2.dilate(logits, _NEAR))).nonzero()
-        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-            logit, x, y, log_side = cells[row, column].tolist()
+        logits = cells[..., 0] + _PER_HALVING * min(halvings, _MOST_HALVINGS)
+        for peak in np.flatnonzero(
+            logits >= np.maximum(cv2.dilate(logits, _NEAR), min_logit)
+        ).tolist():
+            row, column = divmod(peak, logits.shape[1])
+            logit, (_, x, y, log_side) = logits.item(peak), cells[row, column].tolist()
             centre = complex(column + x, row + y) * STRIDE
             centre = (centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j
             found.append(Proposal(Window(centre, TYPICAL_SIDE * math.exp(log_side) * scale), logit))

@@ -64,7 +64,7 @@ class Tracker:
         in_view = self._people.in_view
         faces = _follow(picture, [person.motion.expected_window(time) for person in in_view])
         # Whoever has just gone may be back at once. With nobody in view there is time to look.
-        is_one_lost = len(faces) < len(self._people.seen_lately(time) or self._people.known)
+        is_one_lost = self._people.is_one_lost() if faces else bool(self._people.known)
         wait = _SEARCH_FOR_LOST_EVERY if is_one_lost else SEARCH_EVERY
         if len(faces) == len(in_view) and 0 <= time - self._searched < wait - 1e-3:
             return faces

@@ -30,7 +30,7 @@ COLUMNS = tuple(
 
 
 def _actions(faces: FaceBatch) -> Values:
-    return dict(zip(actions.names, faces.outputs["actions"].T, strict=True))
+    return dict(zip(actions.names, faces.outputs["actions"].T.tolist(), strict=True))
 
 
 actions = Measurement(COLUMNS, _actions)

@@ -1,6 +1,6 @@
 """Faces that are measured together, and the work that their measurements share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -41,6 +41,9 @@ class FaceBatch(Sequence[Face]):
 
     def __len__(self) -> int:
         return len(self._faces)
+
+    def __iter__(self) -> Iterator[Face]:
+        return iter(self._faces)
 
     def __getitem__(self, index: Any) -> Any:
         return self._faces[index]

@@ -58,10 +58,11 @@ def _expressions(model: FaceModel, rest: Rest | None, faces: FaceBatch) -> Value
     probabilities = model.probabilities(faces)
     if rest:
         probabilities = rest.judge(probabilities)
-    by_class = zip(model.classes, probabilities.T, strict=True)
+    rows = probabilities.tolist()
+    by_class = zip(model.classes, zip(*rows, strict=True), strict=True)
     return {
-        "label": [model.classes[best] for best in probabilities.argmax(axis=1).tolist()],
-        "confidence": probabilities.max(axis=1),
+        "label": [model.classes[row.index(max(row))] for row in rows],
+        "confidence": [*map(max, rows)],
         **{PROBABILITY_PREFIX + name: values for name, values in by_class},
     }
 

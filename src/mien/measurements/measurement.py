@@ -93,13 +93,10 @@ class Measurement:
 
     def __call__(self, faces: FaceBatch) -> dict[str, list[Any]]:
         """Each column's values as plain Python ones, with one for each face."""
-        given = self.measure(faces)
-        values = {}
-        for column in self.columns:
-            found = given.get(column.name, ())
-            if len(found) != len(faces):
-                raise MienError(
-                    f"The measurement of '{column.name}' must give a value for each face."
-                )
-            values[column.name] = found.tolist() if isinstance(found, np.ndarray) else list(found)
+        given, count, values = self.measure(faces), len(faces), {}
+        for name in self.names:
+            found = given.get(name, ())
+            values[name] = found.tolist() if isinstance(found, np.ndarray) else list(found)
+            if len(found) != count:
+                raise MienError(f"The measurement of '{name}' must give a value for each face.")
         return values

@@ -36,7 +36,7 @@ box = Measurement(
 
 def _landmarks(faces: FaceBatch) -> Values:
     coordinates = np.array([face.landmarks for face in faces]).view(float)
-    return dict(zip(landmarks.names, coordinates.T, strict=True))
+    return dict(zip(landmarks.names, coordinates.T.tolist(), strict=True))
 
 
 landmarks = Measurement(
@@ -50,7 +50,7 @@ landmarks = Measurement(
 
 
 def _pose(faces: FaceBatch) -> Values:
-    yaw, pitch = faces.outputs["pose"].T
+    yaw, pitch = faces.outputs["pose"].T.tolist()
     # The network sees a levelled crop, so the roll is the angle that levelled it.
     roll = [math.degrees(cmath.phase(NETWORK_CROP.window(face).across)) for face in faces]
     return {"yaw": yaw, "pitch": pitch, "roll": roll}

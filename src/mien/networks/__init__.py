@@ -70,9 +70,10 @@ class Network:
 
     def __call__(self, pictures: np.ndarray, *outputs: str) -> list[np.ndarray]:
         """The named outputs for one or more pictures."""
+        if len(pictures) <= self._batch_size:
+            return self._session.run(outputs, {"grey": np.ascontiguousarray(pictures)})
         results = [
-            self._session.run(outputs, {"grey": np.ascontiguousarray(pictures[rows])})
-            for rows in slices(len(pictures), self._batch_size)
+            self(pictures[rows], *outputs) for rows in slices(len(pictures), self._batch_size)
         ]
         return [np.concatenate(output) for output in zip(*results, strict=True)]
 

@@ -27,8 +27,7 @@ PAPER = Paper(
         ),
         Reading(
             "On KDEF and MUG, the thresholds of iltp, altp and csaltp were chosen to agree with "
-            "the paper's figures on KDEF, so that agreement is no evidence.",
-            "threshold factor",
+            "the paper's figures on KDEF, so that agreement is no evidence."
         ),
         Reading("It gives no C for its SVM. Ours is 1000.", "C classifier"),
         Reading(
