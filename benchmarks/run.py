@@ -11,7 +11,7 @@ import os
 import tempfile
 from pathlib import Path
 
-GROUPS = ("photos", "videos", "serving", "studies", "descriptors", "learning")
+GROUPS = ("photos", "videos", "scaling", "serving", "studies", "descriptors", "learning")
 
 
 def duration(seconds: float) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 from measuring import MIEN, Row, photo, timed
 from PIL import Image
+from websockets.sync.client import connect
 
 import mien
 from mien.jobs import ordered_map
@@ -60,6 +61,10 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
                 before, started = watched.memory_info().rss, time.perf_counter()
                 answers = list(clients.map(ask, [address] * CLIENTS, [pictures * rounds] * CLIENTS))
                 seconds, after = time.perf_counter() - started, watched.memory_info().rss
+            with connect(f"ws://{address}/stream", proxy=None) as socket:
+                frame = timed(
+                    lambda: [socket.send(pictures[0]) or socket.recv() for _ in range(200)], 3, 200
+                )
         finally:
             server.kill()
     if any(each != alone * rounds for each in answers):
@@ -69,3 +74,6 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         f"{before >> 20} MB, then {after >> 20}",
     )
     yield Row(task, seconds / REQUESTS, "the library, from JPEG bytes", library, note)
+    stream = recognizer.stream()
+    floor = timed(lambda: [stream.feed(pictures[0]).to_records() for _ in range(200)], 3, 200)
+    yield Row("WS /stream, one client, a frame", frame, "the library, from JPEG bytes", floor)

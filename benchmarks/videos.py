@@ -67,5 +67,9 @@ def run(arguments: Namespace, scratch: Path) -> Iterator[Row]:
         yield Row(
             f"`mien predict`, {count:,} frames of 640x480", seconds, note=f"{megabytes:.0f} MB"
         )
+    described = process(MIEN, "features", short, "-o", scratch / "features.npz")
+    yield Row(
+        f"`mien features`, {FRAMES} frames", described.seconds, note=f"{described.megabytes:.0f} MB"
+    )
     annotated = process(MIEN, "predict", short, "--annotate", scratch / "annotated")
     yield Row(f"`mien predict --annotate`, {FRAMES} frames", annotated.seconds)
