@@ -5,11 +5,14 @@ import signal
 import subprocess
 import sys
 
+import av
 import psutil
 import pytest
 from samples import MIEN, save, scene, write_clip
 
 import mien
+from mien.recognition.files import FileReader
+from mien.recognition.inputs import ReadOptions
 from mien.workers import Workers
 
 
@@ -61,7 +64,7 @@ def test_a_users_own_measurement_stays_in_their_process(collection):
 
 def test_a_trained_model_gives_the_same_records_there(collection, data):
     recognizer, clips = mien.Recognizer(mien.train(data, "lbp")), [*collection[0].glob("0[0-2]v*")]
-    assert recognizer.pipeline.is_all_ours
+    assert recognizer.pipeline.is_portable
     assert [*recognizer.predict_files(clips, jobs=2)] == [*recognizer.predict_files(clips, jobs=1)]
 
 
@@ -80,3 +83,34 @@ def test_the_workers_end_with_their_parent(stop, collection):
         # The pipes close only when every worker has gone.
         _, errors = parent.communicate(timeout=60)
     assert stop == signal.SIGKILL or (parent.returncode, b"Traceback" in errors) == (130, False)
+
+
+UNFINISHED = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from mien.workers import Workers
+workers = Workers(time.sleep, 1, 1)
+workers.run(0)
+ThreadPoolExecutor().submit(workers.run, 600)
+time.sleep(0.2)
+"""
+
+
+def test_a_script_that_ends_does_not_wait_for_its_workers():
+    assert subprocess.run([sys.executable, "-c", UNFINISHED], timeout=120).returncode == 0
+
+
+def test_a_video_goes_on_from_a_bookmark_after_damage(recognizer, tmp_path, monkeypatch):
+    monkeypatch.setattr("mien.recognition.videos._FRAMES_A_BOOKMARK", 10)
+    clip = write_clip(tmp_path / "a.mp4", [scene((n, 20), size=(240, 320)) for n in range(60)])
+    with av.open(clip) as file:
+        start = [packet.pos for packet in file.demux()][5]
+    with clip.open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 16)
+    reader = FileReader(recognizer.pipeline, ReadOptions())
+    whole = [*next(reader.read([str(clip)], 1, None))]
+    place = next(n for n, passage in enumerate(whole) if passage.bookmark)
+    rest = next(reader.read([str(clip)], 1, None, whole[place].bookmark))
+    assert [each.records for each in rest] == [each.records for each in whole[place + 1 :]]
+    assert "damaged after" in whole[-1].records[0]["message"]

@@ -40,7 +40,7 @@ class BuiltinModel:
     classes = EXPRESSIONS
     detector = "builtin"
     digest = ""
-    is_all_ours = True
+    is_portable = True
 
     def probabilities(self, faces: Sequence[Face]) -> np.ndarray:
         batch = faces if isinstance(faces, FaceBatch) else FaceBatch(faces).run_network()

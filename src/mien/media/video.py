@@ -42,18 +42,22 @@ _CONSTANT_LUMINANCE, _BT_2020 = 10, 9
 _SLACK = 1e-6
 # Frames that are over this many seconds apart are quicker to skip to than to decode through.
 _LONGEST_GAP = 20
+DAMAGE = "the video is cut short or damaged after {:.2f} s."
 _NOT_ON_SHOW = "the video ends before its coded intervals do, or has lost their frames."
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A decoded frame, converted only if its pixels are asked for. `rate` is the video's mean."""
+    """A decoded frame, converted only if its pixels are asked for. `rate` is the video's mean.
+
+    `damaged_at` is the time of any damage before it.
+    """
 
     file: str
     number: int
     time: float
     rate: Fraction
-    after_damage: bool
+    damaged_at: float | None
     display: Display
     source: av.VideoFrame
     converter: VideoReformatter
@@ -199,13 +203,13 @@ class _Decoder:
                 number += 1
             else:
                 number = self._packets.frames_before(self._time)
-            damaged, has_started = self._damaged_at is not None, self._time >= start - _SLACK
+            damaged, has_started = self._damaged_at, self._time >= start - _SLACK
             yield Frame(self._name, number, self._time, rate, damaged, display, source, converter)
         else:
             if self._damaged_at is None and self._packets.is_cut_short():
                 self._damaged_at = self._time
         if self._damaged_at is not None:
-            raise MienError(f"the video is cut short or damaged after {self._damaged_at:.2f} s.")
+            raise MienError(DAMAGE.format(self._damaged_at))
         if display is None:
             raise MienError("it holds no frame that can be decoded.")
 

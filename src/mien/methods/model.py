@@ -76,7 +76,7 @@ class Model:
         return self._digest or digest(os.urandom(8))
 
     @property
-    def is_all_ours(self) -> bool:
+    def is_portable(self) -> bool:
         """Whether it needs no class or pattern of the user's own."""
         descriptors = [feature.descriptor for feature in self.method.features]
         patterns = (each.pattern for each in descriptors if isinstance(each, LocalPattern))

@@ -21,12 +21,12 @@ from mien.media.images import read_grey
 from mien.recognition.inputs import ReadOptions
 from mien.recognition.pipeline import Bookmark, Passage, Pipeline
 from mien.recognition.relay import relay
-from mien.workers import Workers
+from mien.workers import Workers, most_workers
 
 _PHOTOS_A_TASK = 16
 # A worker hands a video back at the first bookmark after this many records or bookmarks.
 _RECORDS_A_TASK, _BOOKMARKS_A_TASK = 10_000, 10
-# Processes take half a second to start, which this many photos repay. A video is worth the second.
+# Processes take half a second to start, which this many photos repay. A video counts as many.
 _WORTH_PROCESSES, _PHOTOS_A_VIDEO = 256, 100
 
 
@@ -58,16 +58,16 @@ class FileReader:
         work = replace(self, folder=Path.cwd())._read_on_worker
         if scheduler:
             yield from _read_with(Cluster(scheduler, work), tasks)
-        elif cores > 1 and self._is_worth_processes(files):
-            yield from _read_with(Workers(work, min(cores, len(files)), cores), tasks)
+        elif self._is_worth_processes(files) and (count := most_workers(cores)) > 1:
+            yield from _read_with(Workers(work, min(count, len(files)), cores), tasks)
         else:
             yield from self._read_here(tasks, jobs)
 
     def _is_worth_processes(self, files: Sequence[str]) -> bool:
         """A user's own code stays in their process, and so does all work in a pool of theirs."""
         size = sum(_PHOTOS_A_VIDEO if is_video(file) else 1 for file in files[:_WORTH_PROCESSES])
-        is_free = self.pipeline.is_all_ours and not multiprocessing.current_process().daemon
-        return is_free and size >= _WORTH_PROCESSES
+        may_leave = self.pipeline.is_portable and not multiprocessing.current_process().daemon
+        return may_leave and size >= _WORTH_PROCESSES
 
     def _read_here(self, tasks: Iterable[_Task], jobs: int | None) -> Iterator[Iterable[Passage]]:
         for video, run in groupby(tasks, lambda task: is_video(task.files[0])):

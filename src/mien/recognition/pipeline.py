@@ -52,7 +52,10 @@ class Pipeline:
         name = f"{model.name} {digest(*filter(None, weights))}{AGAINST_A_REST if rest else ''}"
         self.schema = Schema.of(self.measurements, name)
         # Whether another process could run it, with nothing of the user's but their files.
-        self.is_all_ours = not (own or MEASUREMENTS) and getattr(model, "is_all_ours", False)
+        is_our_class = type(model).__module__.startswith("mien.")
+        self.is_portable = (
+            is_our_class and not (own or MEASUREMENTS) and getattr(model, "is_portable", False)
+        )
 
     def run(self, pictures: Iterable[tuple[str, np.ndarray]], cropped: bool) -> Iterator[Faces]:
         """Find and measure the faces of named grey pictures, many pictures at a time."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mien.errors import InputError
 from mien.faces.tracking import Tracker
 from mien.jobs import batches, ordered_map
-from mien.media.video import Frame, Sampler, VideoSource, read_frames
+from mien.media.video import DAMAGE, Frame, Sampler, VideoSource, read_frames
 from mien.recognition.inputs import ReadOptions
 from mien.recognition.pipeline import Bookmark, Found, Passage, Pipeline
 from mien.recognition.results import Moment
@@ -75,6 +75,8 @@ class VideoReader:
         options, start = self._options, self._options.start
         tracker = Tracker(self._pipeline.detector, options.cropped)
         wanted, followed = Sampler(options.fps), Sampler(_TRACKING_RATE)
+        # A run that goes on from past some damage must still report it.
+        damaged_at = self._bookmark["damaged_at"] if self._bookmark else None
         if self._bookmark:
             tracker.restore(self._bookmark["tracker"])
             wanted.takes(self._bookmark["time"])
@@ -97,14 +99,16 @@ class VideoReader:
                 if held:
                     yield held.until(frame)
                 bookmark: dict[str, Any] | None = None
-                # A run that went on from past some damage would not report it.
-                if count - bookmarked >= _FRAMES_A_BOOKMARK and in_order and not frame.after_damage:
+                if count - bookmarked >= _FRAMES_A_BOOKMARK and in_order:
                     bookmark, bookmarked = {"time": frame.time, "tracker": tracker.state()}, count
+                    bookmark["damaged_at"] = frame.damaged_at if damaged_at is None else damaged_at
                 found = Found(self._name, [*people.values()], [*people])
                 held = _Held(_Tracked(found, bookmark), frame, frame)
             if not (count or self._bookmark):
                 self.problem = f"{self._name}: it has no frame between the start and the end."
         except InputError as error:
             self.problem = str(error)
+        if damaged_at is not None:
+            self.problem = f"{self._name}: {DAMAGE.format(damaged_at)}"
         if held:
             yield held.until(None)
