@@ -82,6 +82,11 @@ def test_a_plain_head_has_one_code_in_every_cell():
     assert (counts[:, uniform_bins()[255]] == 64).all() and counts.sum() == 64**2
 
 
+def test_frames_that_come_at_once_are_searched_while_nobody_is_in_view(recognizer):
+    stream = recognizer.stream()
+    assert [len(stream.feed(frame)) for frame in (EMPTY, scene(LEFT)) * 2] == [0, 1, 0, 1]
+
+
 def test_look_alikes_in_view_together_are_never_one(recognizer):
     found = numbers(recognizer, [scene(LEFT), *[scene(LEFT, RIGHT)] * 3, *[scene(RIGHT)] * 8])
     assert found[3] == [0, 1] and found[4:] == [[1]] * 8

@@ -145,7 +145,16 @@ def test_only_an_allowed_site_can_read_answers_or_open_a_stream(hosts):
         pass
 
 
-@pytest.mark.parametrize("url", ["*", "localhost:3000", "null", "http://a/page", "http://*.a"])
+@pytest.mark.parametrize(
+    "url", ["*", "localhost:3000", "null", "http://a/page", "http://*.a", "http://a:b", "http://["]
+)
 def test_an_origin_is_one_sites_address(url):
     with pytest.raises(mien.MienError, match="one site's address"):
         create_app(allow_origins=[url])
+
+
+def test_one_stream_too_many_is_told_why(monkeypatch):
+    monkeypatch.setattr("mien.web.guard.MOST_STREAMS", 1)
+    with TestClient(create_app()) as client, client.websocket_connect("/stream"):  # noqa: SIM117
+        with client.websocket_connect("/stream") as second:
+            assert "too many streams" in second.receive()["reason"]

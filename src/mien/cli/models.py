@@ -52,6 +52,8 @@ def features(
     check_outputs([(FEATURE_TABLE, output)], [keywords.get("yunet_file"), *data.files])
     check_columns(FEATURE_TABLE, output)
     log.info("%s", f"{path}: it has no labels." if data.layout == UNLABELLED else data.describe())
+    if data.skipped.keys() & {"not an image", "in no class folder"}:
+        log.info("To read every picture and video instead, without labels, add --fps.")
     table = mien.features(data, str(method), fps=fps, seed=seed, **keywords)
     table.save(output)
     faces, length = table.features.shape

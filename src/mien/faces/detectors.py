@@ -47,19 +47,24 @@ def find_builtin(picture: np.ndarray, min_face: float, known: Sequence[Window] =
     return faces
 
 
+def _overlaps_any(window: Window, others: Iterable[Window]) -> bool:
+    return any(overlap(window, other) for other in others)
+
+
 def _is_on_a_head(window: Window, faces: Iterable[Window]) -> bool:
     return any(abs(window.centre - face.centre) < HEAD_REACH * face.width for face in faces)
 
 
 def _logit_needed(window: Window, faces: Sequence[Window]) -> float:
-    if any(overlap(window, face) for face in faces):
+    if _overlaps_any(window, faces):
         return math.inf
     return FACE_LOGIT_ON_A_HEAD if _is_on_a_head(window, faces) else FACE_LOGIT
 
 
 def _is_worth_a_look(proposal: Proposal, faces: Sequence[Window]) -> bool:
-    needed = _logit_needed(proposal.window, faces)
-    return needed == FACE_LOGIT or (needed < math.inf and proposal.logit > PROPOSAL_LOGIT_ON_A_HEAD)
+    if _overlaps_any(proposal.window, faces):
+        return False
+    return proposal.logit > PROPOSAL_LOGIT_ON_A_HEAD or not _is_on_a_head(proposal.window, faces)
 
 
 def _likeliest_of_each_head(proposals: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
@@ -67,7 +72,8 @@ def _likeliest_of_each_head(proposals: list[Proposal]) -> tuple[list[Proposal], 
     likeliest: list[Proposal] = []
     rest = []
     for proposal in proposals:
-        if _logit_needed(proposal.window, [other.window for other in likeliest]) > FACE_LOGIT:
+        others = [other.window for other in likeliest]
+        if _overlaps_any(proposal.window, others) or _is_on_a_head(proposal.window, others):
             rest.append(proposal)
         else:
             likeliest.append(proposal)

@@ -48,6 +48,11 @@ class Tracker:
             return self._people.identify(self._detector.find(picture, self._cropped), 0, time)
         return self._people.identify(self._find(picture, time), _START_SCORE, time)
 
+    def search_next_if_empty(self) -> None:
+        """With nobody in view, search the next frame however soon it comes."""
+        if not self._people.in_view:
+            self._searched = -math.inf
+
     def state(self) -> dict[str, Any]:
         """All that the tracker remembers, in the types of JSON."""
         known = [person.state() for person in self._people.known]

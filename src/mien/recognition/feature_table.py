@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Unpack
 
@@ -84,7 +85,7 @@ def list_for_features(path: Path, fps: float | None, options: DatasetOptions) ->
             return load_dataset(path, **options)
     if others := [key for key, value in options.items() if value and key != "cropped"]:
         raise MienError(
-            f"{path} is read without labels, so --{others[0].replace('_', '-')} has no use."
+            f"{path} has no labels, or has --fps, so --{others[0].replace('_', '-')} has no use."
         )
     files = [file for file in list_inputs(path) if is_image(file) or is_video(file)]
     if not files:
@@ -98,6 +99,7 @@ def features(
     method: str | Method = "lbp",
     *,
     fps: float | None = None,
+    cropped: bool = False,
     **options: Unpack[JobOptions],
 ) -> FeatureTable:
     """What a method's classifier would be given for each image, before any learnt step.
@@ -109,6 +111,8 @@ def features(
         labels. Every face then gets a row, and not only the largest.
     fps
         How many frames of a video to take in each second. With it, no folder is a class.
+    cropped
+        For a path, whether its pictures are already faces.
 
     Returns
     -------
@@ -121,7 +125,10 @@ def features(
     (48, 1024)
     """
     job = Job.of(
-        data if isinstance(data, Dataset) else list_for_features(Path(data), fps, {}), options
+        data
+        if isinstance(data, Dataset)
+        else list_for_features(Path(data), fps, {"cropped": cropped}),
+        options,
     )
     (chosen,) = job.make([method])
     if job.data.layout == UNLABELLED:
@@ -149,11 +156,14 @@ def features(
 def _of_every_face(job: Job, method: Method, fps: float | None) -> UnlabelledTable:
     options, files = ReadOptions(job.data.cropped, fps), [each.name for each in job.data.examples]
     reader = FaceReader(method, job.detector(method.detector), options, Path.cwd())
-    by_file, size = [], 0
+    by_file, size, scheduler = [], 0, job.options.get("scheduler")
+    # Here, videos take turns and share out their frames, so that Ctrl-C need not wait for one.
+    results = chain.from_iterable(
+        map(reader, run) if video and not scheduler else map_on(scheduler, reader, run)
+        for video, run in groupby(files, is_video)
+    )
     with threads(job.options.get("jobs")):
-        for rows in progress(
-            map_on(job.options.get("scheduler"), reader, files), "Files", len(files)
-        ):
+        for rows in progress(results, "Files", len(files)):
             by_file.append(rows)
             check_room(size := size + rows.features.nbytes)
     values, places, errors = zip(*by_file, strict=True)
@@ -161,7 +171,8 @@ def _of_every_face(job: Job, method: Method, fps: float | None) -> UnlabelledTab
         log.warning("%s", error)
     names = np.repeat(files, [len(each) for each in places])
     if not len(names):
-        raise InputError(f"{job.data.path}: no face was found. If these are crops, pass --cropped.")
+        nobody = f"{job.data.path}: no face was found. If these are crops, pass --cropped."
+        raise InputError(errors[0] if all(errors) else nobody)
     frames, times, people, faces, *box = np.concatenate(places).T
     return UnlabelledTable(
         np.concatenate(values),

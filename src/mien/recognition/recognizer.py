@@ -266,6 +266,7 @@ class Recognizer:
             Whether each frame is already cropped to one face.
         smoothing
             Average each person's probabilities over this many past seconds, to steady the label.
+            A class that leads the present label by under 0.15 is made to tie with it.
 
         Returns
         -------
@@ -307,7 +308,8 @@ class Stream:
         frame
             Anything that `Recognizer.predict` takes.
         time
-            In seconds. By default, the time since the stream was made.
+            In seconds. By default, the time since the stream was made, which is right only for a
+            live source.
 
         Returns
         -------
@@ -319,6 +321,8 @@ class Stream:
         2.5
         """
         moment = Moment(self._frames, clock.monotonic() - self._started if time is None else time)
+        if time is None:  # The frames may come faster than they were filmed.
+            self._tracker.search_next_if_empty()
         people = self._tracker.update(read_grey(frame), moment.time)
         self._frames += 1
         (faces,) = self._pipeline.measure(

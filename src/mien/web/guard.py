@@ -8,11 +8,11 @@ from contextlib import AsyncExitStack
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
-from starlette.status import WS_1008_POLICY_VIOLATION
+from starlette.status import WS_1008_POLICY_VIOLATION, WS_1013_TRY_AGAIN_LATER
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
+from starlette.websockets import WebSocket, WebSocketClose
 
-MAX_UPLOAD, MOST_STREAMS = 64 << 20, 64
+MAX_UPLOAD, MOST_STREAMS = 64 << 20, 32
 TOO_LARGE = f"The upload is over the limit of {MAX_UPLOAD >> 20} MB."
 # An upload that sends nothing for this long gives up its turn.
 STALLED_SECONDS = 20
@@ -62,8 +62,12 @@ class Guard:
             return await self._request(scope, receive, send)
         if scope["type"] != "websocket":
             return await self._app(scope, receive, send)
-        if self._refusal(scope) or self._streams.locked():
+        if self._refusal(scope):
             return await WebSocketClose(WS_1008_POLICY_VIOLATION)(scope, receive, send)
+        if self._streams.locked():
+            # A page learns the reason only of a connection that was accepted.
+            await (socket := WebSocket(scope, receive, send)).accept()
+            return await socket.close(WS_1013_TRY_AGAIN_LATER, "The server has too many streams.")
         async with self._streams:
             return await self._app(scope, receive, send)
 

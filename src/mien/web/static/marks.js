@@ -3,20 +3,20 @@
 const touch = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 const grown = ({ x, y, width, height }, by) => ({ x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by });
 
-// Where a tag could be, best first: above its box, below it, and then within its top and bottom.
+// Where a tag could be, best first: above its box, or below it.
 function placesFor(box, width, height, canvas) {
   const lefts = [box.x, box.x + box.width - width].map((x) => Math.max(Math.min(x, canvas.width - width), 0));
-  const tops = [box.y - height, box.y + box.height, box.y, box.y + box.height - height];
+  const tops = [box.y - height, box.y + box.height];
   const places = tops.flatMap((y) => lefts.map((x) => ({ x, y, width, height })));
   return places.filter(({ x, y }) => y >= 0 && y + height <= canvas.height && x + width <= canvas.width);
 }
 
-// Each mark's tag: the first of its forms that has room. The last is small enough for its own box.
+// Each mark's tag: the first of its forms that has room, or else a small one in its box's corner.
 function placeTags(marks, height, widthOf, canvas) {
   const tags = [];
   for (const { box, long, short } of marks) {
-    const others = marks.filter((mark) => mark.box !== box).map((mark) => grown(mark.box, height / 9));
-    const small = Math.min(height, 0.6 * box.height, (0.8 * height * box.width) / widthOf(short, height));
+    const others = marks.filter((mark) => mark.box !== box).map((mark) => grown(mark.box, mark.box.width / 5));
+    const small = Math.min(height, 0.4 * box.height, (0.8 * height * box.width) / widthOf(short, height));
     const forms = [[long, height], [short, height], [short, small]];
     const options = forms.flatMap(([text, size]) => placesFor(box, widthOf(text, size), size, canvas).map((place) => ({ ...place, text })));
     const isFree = (option) => ![...others, ...tags].some((other) => touch(option, other));

@@ -44,11 +44,12 @@ export async function preview(file) {
 // A connection on which people keep their numbers. `follow` takes one frame at a time.
 export async function openStream() {
   const socket = new WebSocket(new URL(`stream?smoothing=${SMOOTHING}`, location.href.replace(/^http/, "ws")));
+  let closed = null;
   const next = (event) =>
     new Promise((resolve, reject) => {
-      if (socket.readyState > WebSocket.OPEN) reject(gone());
+      if (socket.readyState > WebSocket.OPEN) reject(closed ?? gone());
       socket[event] = resolve;
-      socket.onclose = () => reject(gone());
+      socket.onclose = ({ reason }) => reject((closed = reason ? new ServerError(reason) : gone()));
     });
   await next("onopen");
   return {
