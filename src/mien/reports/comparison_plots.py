@@ -9,21 +9,26 @@ from mien.errors import MienError
 from mien.evaluation import Comparison, Evaluation
 from mien.methods.degradation import KINDS, Degradation
 from mien.reports import plotting
-from mien.reports.plotting import BLUE, GREY, ORANGE, canvas, full_width, legend_above, styled
+from mien.reports.plotting import GREY, canvas, full_width, legend_above, styled
 from mien.resampling import SIGNIFICANCE
 
 _MOST_NAMED_CURVES = 8
 
 
-def _colour(comparison: Comparison, row: Evaluation) -> str:
+# Colours are kept for telling methods apart, so a mark's fill shows how a method compares.
+_INK = "#1c2024"
+_FILLS = {_INK: "Best, or no clear gap", "white": "Differs from the best", GREY: "Baseline"}
+
+
+def _fill(comparison: Comparison, row: Evaluation) -> str:
     if row is comparison.baseline:
         return GREY
-    return ORANGE if comparison.p_values.get(row.method, 1) < SIGNIFICANCE else BLUE
+    return "white" if comparison.p_values.get(row.method, 1) < SIGNIFICANCE else _INK
 
 
 @styled
 def plot_ranking(comparison: Comparison) -> Figure:
-    """Mean recall with its 95% interval; orange where it differs from the best.
+    """Mean recall with its 95% interval; hollow where it differs from the best.
 
     Parameters
     ----------
@@ -42,16 +47,12 @@ def plot_ranking(comparison: Comparison) -> Figure:
     rows = comparison.rows
     figure, axes = plotting.row_canvas(full_width(), [row.method for row in rows], 0.19)
     for place, row in enumerate(rows):
-        colour = _colour(comparison, row)
-        axes.hlines(place, 100 * row.interval[0], 100 * row.interval[1], color=colour, alpha=0.6)
-        axes.plot(100 * row.mean_recall, place, "o", color=colour, markersize=4.5)
+        axes.hlines(place, 100 * row.interval[0], 100 * row.interval[1], color=GREY)
+        fill = _fill(comparison, row)
+        axes.plot(100 * row.mean_recall, place, "o", color=_INK, markerfacecolor=fill, markersize=5)
     axes.set_xlabel(f"Mean recall, % (chance is {100 * rows[0].chance:.1f})")
-    for colour, name in (
-        (BLUE, "Best, or no clear gap"),
-        (ORANGE, "Differs from the best"),
-        (GREY, "Baseline"),
-    ):
-        axes.plot([], [], "o", color=colour, label=name)
+    for fill, name in _FILLS.items():
+        axes.plot([], [], "o", color=_INK, markerfacecolor=fill, label=name)
     legend_above(figure)
     return figure
 
@@ -78,7 +79,7 @@ def plot_speed(comparison: Comparison) -> Figure:
     rows = [row for row in comparison.rows if row.extraction_ms]
     points = [(row.extraction_ms or 0, 100 * row.mean_recall) for row in rows]
     times, recalls = np.transpose(points)
-    axes.scatter(times, recalls, s=22, c=[_colour(comparison, row) for row in rows])
+    axes.scatter(times, recalls, s=22, c=[_fill(comparison, row) for row in rows], edgecolors=_INK)
     axes.set(xscale="log", xlabel="Extraction, ms an image on one thread", ylabel="Mean recall, %")
     is_roomy = np.log10(times.max() / times.min()) < full_width() / 3
     ticks = LogLocator(subs=(1, 2, 5) if is_roomy else (1,))
