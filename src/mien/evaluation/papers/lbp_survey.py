@@ -22,7 +22,7 @@ PAPER = Paper(
     (
         Reading(
             "The paper gives no crop. Ours is two eye distances wide, and is blurred by 0.4% of "
-            "that, which agrees best with all of the paper's figures together.",
+            "that, which was chosen by agreement with all of the paper's figures.",
             "width blur",
         ),
         Reading(
