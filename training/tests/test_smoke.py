@@ -21,6 +21,7 @@ from training import (
     expression,
     heads,
     landmarks,
+    looks,
     onnx_files,
     robustness,
     ship,
@@ -124,12 +125,14 @@ def run(tmp_path, monkeypatch):
 
 def test_every_step_runs_and_only_ship_replaces_the_networks(run, tmp_path, monkeypatch):
     bundled = Path(networks.__file__).parent
-    before = {name: (bundled / f"{name}.onnx").read_bytes() for name in ship.NAMES}
+    before = {path.stem: path.read_bytes() for path in bundled.glob("*.onnx")}
     for step in (detector, landmarks, teacher):
         step.main(run)
     expression.main(replace(run, start_from=bundled / "expression.onnx"))
     robustness.main(run)
     calibration.main(run)
+    monkeypatch.setattr(looks, "SHARED_DIRECTIONS", 2)
+    looks.main(run)
     for name, weights in before.items():
         assert (bundled / f"{name}.onnx").read_bytes() == weights
         assert Network(network_path(run, name).read_bytes()).shapes == Network(weights).shapes
@@ -137,6 +140,7 @@ def test_every_step_runs_and_only_ship_replaces_the_networks(run, tmp_path, monk
     monkeypatch.setattr(networks, "__file__", str(package / "__init__.py"))
     ship.main(run)
     assert (package / "detector.onnx").read_bytes() == network_path(run, "detector").read_bytes()
+    assert np.load(package / "looks.npz")["shared"].shape[0] == 2
 
 
 def test_tuning_starts_from_the_answers_of_an_exported_network(run):
