@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from mien.faces.face import Face
 from mien.faces.looks import Look, thumbnail
 from mien.faces.motion import LONGEST_GAP, Motion
 from mien.faces.proposals import overlap
-
-T = TypeVar("T")
 
 # The likeness that shows a face to be someone's: at their own place, and anywhere else.
 AT_OWN_PLACE, ELSEWHERE = 0.21, 0.27
