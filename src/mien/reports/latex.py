@@ -11,6 +11,7 @@ _ESCAPES |= {special: f"\\{special}" for special in "&%$#_{}"}
 _ESCAPES |= {"[": "{[}", "]": "{]}", "*": "{*}", "\u2212": "$-$", "\n": " "}
 _BREAK = "\u200b"
 _ESCAPES[_BREAK] = r"\allowbreak{}"
+_TO_LATEX = str.maketrans(_ESCAPES)
 # In points, at \footnotesize: the page's width, a column's padding, and a generous character.
 _PAGE_WIDTH, _PADDING, _CHARACTER = 345, 6, 4.4
 _LINES_A_PAGE = 44
@@ -67,11 +68,11 @@ def _pages(rows: Rows, layout: Sequence[tuple[int, bool]]) -> Iterator[Rows]:
 def _tabular(headings: Sequence[str], rows: Rows, layout: Sequence[tuple[int, bool]]) -> str:
     def cell(text: str, width: int, is_numeric: bool) -> str:
         if len(text) <= width:
-            return text.translate(str.maketrans(_ESCAPES))
+            return text.translate(_TO_LATEX)
         text = re.sub(rf"\S{{{_LONGEST_WORD}}}(?=\S\S)", rf"\g<0>{_BREAK}", text)
         side = "left" if is_numeric else "right"
         box = rf"\parbox[t]{{{_CHARACTER * width:.0f}pt}}"
-        return rf"{box}{{\ragged{side} {text.translate(str.maketrans(_ESCAPES))}\strut}}"
+        return rf"{box}{{\ragged{side} {text.translate(_TO_LATEX)}\strut}}"
 
     head, *body = (
         " & ".join(cell(text, *each) for text, each in zip(row, layout, strict=True)) + r" \\"
